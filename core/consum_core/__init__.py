@@ -1,0 +1,1 @@
+"""Wire models, settings, text handling and selection maths. No torch, no I/O."""

@@ -1,0 +1,174 @@
+"""The public API: requests and responses of POST /summarize and POST /score."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from consum_core.errors import InvalidRequest
+
+
+def _has_words(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise ValueError("must hold text: it has no letter or digit")
+    return text
+
+
+Text = Annotated[str, Field(min_length=1), AfterValidator(_has_words)]
+Texts = Annotated[list[Text], Field(min_length=1, fail_fast=True)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$", max_length=64)]
+Span = Annotated[
+    tuple[int, int], Field(description="[start, end) in code points of the text as it was sent")
+]
+ClaimVerdict = Literal["supported", "contradicted", "not_mentioned"]
+Verdict = Literal["supported", "unsupported"]
+Status = Literal["supported", "repaired", "unsupported"]
+OnUnsupported = Literal["flag", "withhold", "ignore"]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+    deadline_ms: int | None = Field(None, gt=0, le=86_400_000)
+    """Give up with a 504 after this long."""
+
+
+class Response(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class SummarizeRequest(Request):
+    """Fields left out take the defaults of the server's profile."""
+
+    document: Text
+    generator: Name | None = None
+    num_candidates: int | None = Field(None, ge=1)
+    candidates: Texts | None = None
+    """Your own summaries, ranked in place of generated ones."""
+    num_references: int | None = Field(None, ge=0)
+    """Pseudo-references to sample. With 0, the candidates serve."""
+    references: Texts | None = None
+    """Your own pseudo-references."""
+    consistency: Name | None = None
+    """The metric that ranks candidates against the document."""
+    utility: Name = "menli"
+    """The metric that ranks candidates against the pseudo-references."""
+    weight: float = Field(0.75, ge=0, le=1)
+    """The share of consensus in the final score."""
+    on_unsupported: OnUnsupported | None = None
+    """What to do when no candidate is fully supported."""
+    metrics: list[Name] | None = Field(None, max_length=32)
+    """Further scores of the returned summary."""
+    instructions: Text | None = Field(None, max_length=4000)
+    """How the summary should read, for a generator that takes instructions."""
+    max_words: int | None = Field(None, ge=1, le=100_000)
+    """The longest summary to generate. It is kept in whole sentences."""
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    @model_validator(mode="after")
+    def _one_source_each(self) -> Self:
+        if self.references and self.num_references is not None:
+            raise InvalidRequest("cannot be combined with references", field="num_references")
+        for field in ("num_candidates", "max_words"):
+            if self.candidates and getattr(self, field) is not None:
+                raise InvalidRequest("cannot be combined with your own candidates", field=field)
+        return self
+
+
+class ScoreRequest(Request):
+    summaries: Texts
+    document: Text | None = None
+    references: Texts | None = None
+    """Each summary's score is its mean over all of these."""
+    metrics: list[Name] = Field(["support"], min_length=1, max_length=32)
+    claims: list[Texts] | None = Field(None, fail_fast=True)
+    """One list per summary, scored in place of extracted claims."""
+
+    @model_validator(mode="after")
+    def _claims_match_summaries(self) -> Self:
+        if self.claims is not None and len(self.claims) != len(self.summaries):
+            raise InvalidRequest("needs one list per summary", field="claims")
+        return self
+
+
+class Evidence(Response):
+    text: str
+    span: Span
+
+
+class Claim(Response):
+    text: str
+    span: Span | None
+    """Where the claim stands in the summary; null if it is not a part of it."""
+    score: float
+    verdict: ClaimVerdict
+    evidence: list[Evidence]
+
+
+class MetricResult(Response):
+    score: float
+    """Higher is better."""
+    signature: str = ""
+    verdict: Verdict | None = None
+    claims: list[Claim] | None = None
+    truncated: bool = False
+    """Whether the metric's token limit cut a text that it read."""
+
+
+class Candidate(Response):
+    text: str
+    consistency: float
+    consensus: float
+    z_consistency: float
+    z_consensus: float
+    final: float
+    eligible: bool
+    """Whether it has claims and all of them are supported."""
+    claims: list[Claim]
+    truncated: bool
+    """Whether a ranking metric's token limit cut a text that it read."""
+
+
+class Usage(Response):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Timings(Response):
+    generate: float = 0
+    consistency: float = 0
+    consensus: float = 0
+    total: float = 0
+
+
+class CacheUse(Response):
+    hits: int = 0
+    misses: int = 0
+
+
+class SummarizeResponse(Response):
+    summary: str | None
+    """Null when withheld."""
+    status: Status
+    selected: int
+    """Index into `candidates`."""
+    claims: list[Claim]
+    removed: list[Claim] = Field(default_factory=list)
+    scores: dict[str, MetricResult]
+    candidates: list[Candidate]
+    coverage: float
+    """The share of the document that the generator read. The checker reads all of it."""
+    usage: Usage
+    timings_ms: Timings
+    cache: CacheUse
+    signature: str
+
+
+class ScoreResponse(Response):
+    results: list[dict[str, MetricResult]]
+    """One object per summary, by metric name."""
+
+
+class Progress(Response):
+    stage: str
+    done: int = 0
+    total: int | None = None

@@ -1,0 +1,91 @@
+"""Every error that a caller can see. Each travels as an RFC 9457 problem document.
+
+ConsumError
+├── InvalidRequest      422
+├── TooLarge            413
+├── Overloaded          429
+├── Unavailable         503
+└── DeadlineExceeded    504
+"""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import BaseModel
+
+
+class Problem(BaseModel):
+    """An RFC 9457 problem document."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = None
+    service: str | None = None
+    retry_after_s: int | None = None
+
+
+class ConsumError(Exception):
+    status = 500
+
+    def __init__(
+        self,
+        detail: str,
+        *,
+        field: str | None = None,
+        service: str | None = None,
+        retry_after_s: int | None = None,
+        status: int | None = None,
+    ) -> None:
+        super().__init__(f"{field}: {detail}" if field else detail)
+        self.field = field
+        self.service = service
+        self.retry_after_s = retry_after_s
+        self.status = status or self.status
+
+    def to_problem(self) -> Problem:
+        return Problem(
+            title=HTTPStatus(self.status).phrase,
+            status=self.status,
+            detail=str(self),
+            field=self.field,
+            service=self.service,
+            retry_after_s=self.retry_after_s,
+        )
+
+    @staticmethod
+    def from_problem(problem: Problem) -> "ConsumError":
+        kinds = {kind.status: kind for kind in ConsumError.__subclasses__()}
+        return kinds.get(problem.status, ConsumError)(
+            problem.detail.removeprefix(f"{problem.field}: "),
+            **problem.model_dump(include={"field", "service", "retry_after_s", "status"}),
+        )
+
+
+class InvalidRequest(ConsumError):
+    status = 422
+
+    @classmethod
+    def from_validation(cls, errors: Sequence[Mapping[str, Any]]) -> "InvalidRequest":
+        """Names the first field that pydantic refused, without echoing its value."""
+        error = errors[0]
+        path = ".".join(str(part) for part in error["loc"])
+        return cls(error["msg"].removeprefix("Value error, "), field=path[:100] or "body")
+
+
+class TooLarge(ConsumError):
+    status = 413
+
+
+class Overloaded(ConsumError):
+    status = 429
+
+
+class Unavailable(ConsumError):
+    status = 503
+
+
+class DeadlineExceeded(ConsumError):
+    status = 504

@@ -1,0 +1,55 @@
+"""The FastAPI shell that the gateway and every service share: one shape for all errors."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from consum_core.errors import ConsumError, InvalidRequest
+from consum_core.faults import as_consum_error
+
+Lifespan = Callable[[FastAPI], AbstractAsyncContextManager[None]]
+
+
+def new_app(title: str, lifespan: Lifespan, **options: Any) -> FastAPI:
+    # FastAPI's telemetry logs hold exception text, which can hold a user's.
+    app = FastAPI(
+        title=title,
+        version=version("consum"),
+        lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+        **options,
+    )
+    for kind in (ConsumError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _handle)
+    app.get("/healthz", summary="Whether the process is alive")(_alive)
+    return app
+
+
+def problem_response(error: ConsumError) -> Response:
+    return Response(
+        error.to_problem().model_dump_json(exclude_none=True),
+        status_code=error.status,
+        media_type="application/problem+json",
+        headers={"Retry-After": str(error.retry_after_s)} if error.retry_after_s else None,
+    )
+
+
+async def _alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+async def _handle(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        location = () if first["type"] == "json_invalid" else first["loc"][1:]
+        return problem_response(InvalidRequest.from_validation([{**first, "loc": location}]))
+    if isinstance(error, HTTPException):
+        response = problem_response(ConsumError(error.detail, status=error.status_code))
+        response.headers.update(error.headers or {})
+        return response
+    return problem_response(as_consum_error(error))

@@ -1,0 +1,63 @@
+"""The contract between the gateway and the model services.
+
+A service answers work with one JSON `Event` per line: progress and heartbeats (empty events), then
+a result or an error. Silence therefore means a fault, and closing the stream cancels the work.
+"""
+
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from consum_core.api import MetricResult, Progress, Usage
+from consum_core.errors import Problem
+
+Role = Literal["generator", "consistency", "utility"]
+ROLES: tuple[Role, ...] = ("generator", "consistency", "utility")
+HEARTBEAT_S = 1.0
+
+Result = TypeVar("Result", bound=BaseModel)
+
+
+class Event(BaseModel, Generic[Result]):
+    progress: Progress | None = None
+    result: Result | None = None
+    error: Problem | None = None
+
+
+class Description(BaseModel):
+    """What a service says of one of its metrics or generators."""
+
+    signature: str
+    document_passes: float = 0
+    """How often a metric reads the whole document for each claim. It bounds a request's work."""
+    takes_instructions: bool = False
+
+
+class GenerateTask(BaseModel):
+    generator: str
+    document: str
+    num_candidates: int
+    num_references: int
+    seed: int = 0
+    max_words: int | None = None
+    instructions: str | None = None
+
+
+class Pool(BaseModel):
+    candidates: list[str]
+    references: list[str]
+    coverage: float = 1.0
+    usage: Usage = Usage()
+    signature: str = ""
+
+
+class ScoreTask(BaseModel):
+    metric: str
+    summaries: list[str]
+    document: str = ""
+    references: list[str] = []
+    claims: list[list[str]] | None = None
+
+
+class Scores(BaseModel):
+    results: list[MetricResult]

@@ -1,0 +1,24 @@
+"""Settings, read from `CONSUM_*` environment variables. A profile supplies their defaults."""
+
+from typing import Any
+
+from pydantic import model_validator
+
+from consum_core.settings.generation import GenerationSettings
+from consum_core.settings.limits import LimitSettings
+from consum_core.settings.metrics import MetricSettings
+from consum_core.settings.profiles import PROFILES, Profile
+from consum_core.settings.selection import SelectionSettings
+from consum_core.settings.serving import ServingSettings
+
+
+class Settings(
+    ServingSettings, LimitSettings, MetricSettings, GenerationSettings, SelectionSettings
+):
+    profile: Profile = "quick"
+    """Picks models and request defaults. Unset, it is `full` where torch finds a GPU."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return PROFILES.get(given.get("profile", "quick"), {}) | given

@@ -1,0 +1,18 @@
+"""Profiles: named sets of defaults. `quick` is what the settings themselves declare."""
+
+from typing import Any, Literal
+
+from consum_core.settings import checkpoints
+
+Profile = Literal["quick", "full", "paper"]
+
+_FULL = {"nli_model": checkpoints.NLI_LARGE, "num_candidates": 16, "num_references": 64}
+_PAPER = _FULL | {
+    "consistency": "fenice",
+    "on_unsupported": "ignore",
+    "sd_floor": 0,
+    "published_decoding": True,
+    "menli_model": checkpoints.MENLI_PUBLISHED,
+    "menli_max_tokens": 512,
+}
+PROFILES: dict[str, dict[str, Any]] = {"quick": {}, "full": _FULL, "paper": _PAPER}

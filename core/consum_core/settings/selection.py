@@ -1,0 +1,23 @@
+"""Defaults for what a POST /summarize request leaves out."""
+
+from pydantic import Field
+
+from consum_core.api import OnUnsupported
+from consum_core.settings.base import CommaSeparated, SettingsGroup
+
+
+class SelectionSettings(SettingsGroup):
+    generator: str = "bart"
+    """The default generator."""
+    num_candidates: int = Field(5, ge=1)
+    """Candidates to generate."""
+    num_references: int = Field(0, ge=0)
+    """Pseudo-references to sample. With 0, the candidates serve."""
+    consistency: str = "support"
+    """The metric that ranks candidates against the document."""
+    on_unsupported: OnUnsupported = "flag"
+    """What to do when no generated candidate is fully supported."""
+    metrics: CommaSeparated = ()
+    """Further scores that every summary comes back with, comma-separated."""
+    sd_floor: float = Field(0.02, ge=0)
+    """The least standard deviation that a z-score divides by."""

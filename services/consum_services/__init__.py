@@ -1,0 +1,1 @@
+"""The model services, and the runtime under them."""

@@ -1,0 +1,1 @@
+"""The consistency service: metrics that read the source document."""

@@ -1,0 +1,1 @@
+"""`support`: does the summary say only what its source says?"""

@@ -1,0 +1,32 @@
+"""The request that the current thread works for: where progress goes, and whether to go on."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from consum_core.api import Progress
+
+
+class Cancelled(Exception):
+    """The caller has left."""
+
+
+@dataclass
+class Job:
+    on_progress: Callable[[Progress], object] = lambda _: None
+    cancelled: bool = False
+
+    def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self.on_progress(Progress(stage=stage, done=done, total=total))
+
+    def raise_if_cancelled(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+
+running_job: ContextVar[Job] = ContextVar("running_job")
+
+
+def current_job() -> Job:
+    """Outside a request, as in a script, this is a job that nobody watches."""
+    return running_job.get(None) or Job()

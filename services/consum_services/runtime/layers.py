@@ -1,0 +1,94 @@
+"""The layers that the lean models are made of, for inference on any device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from consum_services.runtime.checkpoint import Checkpoint
+
+
+class Linear:
+    """`x @ weight.T + bias`, then GELU if asked, in the weight's dtype.
+
+    On a CPU the weight is packed once for oneDNN. With few rows, or on AMD cores, that is several
+    times as fast as `F.linear`.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor, gelu: bool = False) -> None:
+        self._dtype = weight.dtype
+        self._packed = weight.is_cpu and _onednn_supports(weight.dtype)
+        self._weight = (
+            torch.ops.mkldnn._reorder_linear_weight(weight, 64) if self._packed else weight
+        )
+        self._bias = bias
+        self._gelu = gelu
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """[rows, in] -> [rows, out]"""
+        x = x.to(self._dtype)
+        if not self._packed:
+            y = F.linear(x, self._weight, self._bias)
+            return F.gelu(y) if self._gelu else y
+        if len(x) == 1:
+            # oneDNN sums a lone row in another order, and a result must not depend on its batch.
+            return self(x.repeat(2, 1))[:1]
+        fused = ("gelu", [], "none") if self._gelu else ("none", [], "")
+        y = torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *fused)
+        return y
+
+
+def _onednn_supports(dtype: torch.dtype) -> bool:
+    return torch.backends.mkldnn.is_available() and (
+        dtype == torch.float32
+        or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
+
+
+@dataclass(frozen=True)
+class LayerNorm:
+    weight: Tensor
+    bias: Tensor
+    eps: float
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """Always in float32, so that the residual stream keeps its precision."""
+        return F.layer_norm(x.float(), self.weight.shape, self.weight, self.bias, self.eps)
+
+
+@dataclass(frozen=True)
+class FeedForward:
+    """The second half of a post-norm transformer layer."""
+
+    expand: Linear
+    contract: Linear
+    norm: LayerNorm
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self.norm(x + self.contract(self.expand(x)))
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Builds layers on a device from a checkpoint's tensors, by name."""
+
+    checkpoint: Checkpoint
+    device: torch.device
+    dtype: torch.dtype
+
+    def tensor(self, name: str) -> Tensor:
+        """In the dtype that it is stored in."""
+        return self.checkpoint.tensor(name).to(self.device)
+
+    def linear(self, *names: str, gelu: bool = False) -> Linear:
+        """Several names are fused into one layer, whose outputs stand side by side."""
+        return Linear(self._joined(names, "weight"), self._joined(names, "bias"), gelu)
+
+    def norm(self, name: str, eps: float) -> LayerNorm:
+        weight, bias = (self.tensor(f"{name}.{part}").float() for part in ("weight", "bias"))
+        return LayerNorm(weight, bias, eps)
+
+    def _joined(self, names: Sequence[str], part: str) -> Tensor:
+        return torch.cat([self.tensor(f"{name}.{part}") for name in names]).to(self.dtype)

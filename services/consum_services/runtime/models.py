@@ -1,0 +1,91 @@
+"""The models of one process. Each loads on first use, and equal checkpoints share weights."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+
+from consum_core.errors import Unavailable
+from consum_core.settings import Settings
+from consum_services.runtime.checkpoint import Checkpoint
+from consum_services.runtime.job import Cancelled, current_job
+from consum_services.runtime.layers import Weights
+from consum_services.runtime.nli.classifiers import load_classifier
+from consum_services.runtime.nli.engine import NliEngine
+from consum_services.runtime.worker import Worker
+
+T = TypeVar("T")
+
+
+def settings_for_this_machine(**given: Any) -> Settings:
+    """With no profile set, `full` on a GPU and `quick` elsewhere."""
+    settings = Settings(**given)
+    if "profile" not in settings.model_fields_set and _device(settings).type == "cuda":
+        return Settings(**given, profile="full")
+    return settings
+
+
+def _device(settings: Settings) -> torch.device:
+    return torch.device(settings.device or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+class Runtime:
+    """Models are asked for by the name of their setting, such as `menli_model`, so that an error
+    can say what to change. An unset one means `nli_model`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.device = _device(settings)
+        self.worker = Worker()
+        self._checkpoints: dict[str, Checkpoint] = {}
+        self._models: dict[tuple[str, object], Any] = {}
+        self._loading: dict[tuple[str, object], threading.Lock] = defaultdict(threading.Lock)
+
+    def identity(self, setting: str) -> str:
+        """The model's name and revision, for a signature. It loads no weights."""
+        with self._checkpoint(setting) as checkpoint:
+            return checkpoint.identity
+
+    def model(self, setting: str, load: Callable[[Weights], T]) -> T:
+        """`load` runs on the worker, once per checkpoint."""
+        with self._checkpoint(setting) as checkpoint:
+            key = (checkpoint.source, load)
+            with self._loading[key]:
+                if key not in self._models:
+                    self._models[key] = self._load(checkpoint, load)
+        model: T = self._models[key]
+        return model
+
+    def nli(self, setting: str) -> NliEngine:
+        return self.model(setting, self._load_nli)
+
+    def _load(self, checkpoint: Checkpoint, load: Callable[[Weights], T]) -> T:
+        _ = checkpoint.folder  # A download must not hold up the worker.
+        current_job().report(f"load {checkpoint.name}")
+        weights = Weights(checkpoint, self.device, getattr(torch, self.settings.precision))
+        return self.worker.submit(lambda: load(weights)).result()
+
+    def _load_nli(self, weights: Weights) -> NliEngine:
+        default_tokens = 1024 if self.device.type == "cpu" else 16384
+        batch_tokens = self.settings.nli_batch_tokens or default_tokens
+        return NliEngine(weights.checkpoint, load_classifier(weights), self.worker, batch_tokens)
+
+    @contextmanager
+    def _checkpoint(self, setting: str) -> Iterator[Checkpoint]:
+        setting = setting if getattr(self.settings, setting) else "nli_model"
+        source = getattr(self.settings, setting)
+        if source not in self._checkpoints:
+            self._checkpoints[source] = Checkpoint(source)
+        try:
+            yield self._checkpoints[source]
+        except Cancelled:
+            raise
+        except Exception as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise Unavailable(
+                f"The model {source} can't be loaded ({type(error).__name__}: {reason}). "
+                f"Set CONSUM_{setting.upper()} to another hub name or a folder."
+            ) from error

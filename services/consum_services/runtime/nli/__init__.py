@@ -1,0 +1,1 @@
+"""The NLI engine under every metric."""

@@ -1,0 +1,77 @@
+"""What a metric or a generator is, and how a service finds one by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from importlib.metadata import EntryPoint, entry_points
+from typing import ClassVar, Generic, TypeVar
+
+from consum_core.api import MetricResult
+from consum_core.errors import ConsumError
+from consum_core.internal import Description, GenerateTask, Pool, ScoreTask
+from consum_services.runtime.models import Runtime
+
+
+class Plugin(ABC):
+    """Made once per process, under the `name` that it is registered as. Its methods block, and are
+    called from several threads at once. Load models on first use, through `runtime`."""
+
+    def __init__(self, name: str, runtime: Runtime) -> None:
+        self.name = name
+        self.runtime = runtime
+        self.settings = runtime.settings
+
+    @abstractmethod
+    def signature(self) -> str:
+        """Everything that decides the output. Results are cached under it."""
+
+    def describe(self) -> Description:
+        return Description(signature=self.signature())
+
+
+class Metric(Plugin):
+    document_passes: ClassVar[float] = 0
+    """How often a model reads the whole document for each claim."""
+
+    @abstractmethod
+    def score(self, task: ScoreTask) -> list[MetricResult]:
+        """One result per summary. It must not depend on the task's other summaries."""
+
+    def describe(self) -> Description:
+        return Description(signature=self.signature(), document_passes=self.document_passes)
+
+
+class Generator(Plugin):
+    takes_instructions: ClassVar[bool] = False
+
+    @abstractmethod
+    def generate(self, task: GenerateTask) -> Pool:
+        """At most as many candidates and references as asked for, and at least one of each kind
+        that is asked for."""
+
+    def describe(self) -> Description:
+        return Description(signature=self.signature(), takes_instructions=self.takes_instructions)
+
+
+P = TypeVar("P", bound=Plugin)
+
+
+class Registry(Generic[P]):
+    """The built-in plugins, as `module:Class`, and those of the entry-point group. A plugin's
+    module is imported when it is first asked for."""
+
+    def __init__(self, group: str, built_in: Mapping[str, str], runtime: Runtime) -> None:
+        self._entries = {entry.name: entry for entry in entry_points(group=group)}
+        self._entries |= {name: EntryPoint(name, path, group) for name, path in built_in.items()}
+        self._runtime = runtime
+        self._plugins: dict[str, P] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._entries)
+
+    def __getitem__(self, name: str) -> P:
+        if name not in self._entries:
+            raise ConsumError(f"{name} is not served here.", status=404)
+        if name not in self._plugins:
+            self._plugins.setdefault(name, self._entries[name].load()(name, self._runtime))
+        return self._plugins[name]
