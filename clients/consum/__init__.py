@@ -1,0 +1,55 @@
+"""ConSUM: summaries whose every claim is checked against the source.
+
+>>> with consum.Client() as client:  # In this process; give a URL to use a server.
+...     print(client.summarize(document).summary)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from consum._client import AsyncClient, Client
+    from consum_core.api import (
+        Candidate,
+        Claim,
+        Evidence,
+        MetricResult,
+        Progress,
+        ScoreResponse,
+        SummarizeResponse,
+    )
+    from consum_core.errors import (
+        ConsumError,
+        DeadlineExceeded,
+        InvalidRequest,
+        Overloaded,
+        TooLarge,
+        Unavailable,
+    )
+
+__all__ = [
+    "AsyncClient",
+    "Candidate",
+    "Claim",
+    "Client",
+    "ConsumError",
+    "DeadlineExceeded",
+    "Evidence",
+    "InvalidRequest",
+    "MetricResult",
+    "Overloaded",
+    "Progress",
+    "ScoreResponse",
+    "SummarizeResponse",
+    "TooLarge",
+    "Unavailable",
+]
+_MODULES = ("consum_core.errors", "consum_core.api", "consum._client")
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that `consum --help` need not wait for pydantic and httpx."""
+    if name not in __all__:
+        raise AttributeError(f"module 'consum' has no attribute {name!r}")
+    modules = map(import_module, _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

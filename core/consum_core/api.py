@@ -1,5 +1,6 @@
 """The public API: requests and responses of POST /summarize and POST /score."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -8,13 +9,13 @@ from consum_core.errors import InvalidRequest
 
 
 def _has_words(text: str) -> str:
-    if not any(character.isalnum() for character in text):
+    if not re.search(r"[^\W_]", text):
         raise ValueError("must hold text: it has no letter or digit")
     return text
 
 
 Text = Annotated[str, Field(min_length=1), AfterValidator(_has_words)]
-Texts = Annotated[list[Text], Field(min_length=1, fail_fast=True)]
+Texts = Annotated[list[Text], Field(min_length=1, max_length=10_000, fail_fast=True)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$", max_length=64)]
 Span = Annotated[
     tuple[int, int], Field(description="[start, end) in code points of the text as it was sent")
@@ -30,6 +31,15 @@ class Request(BaseModel):
 
     deadline_ms: int | None = Field(None, gt=0, le=86_400_000)
     """Give up with a 504 after this long."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_unknown_field(cls, given: object) -> object:
+        # Stops at the first, where pydantic would list every one.
+        for name in given if isinstance(given, dict) else ():
+            if name not in cls.model_fields:
+                raise InvalidRequest("is not a field of this request", field=ascii(name)[1:-1][:64])
+        return given
 
 
 class Response(BaseModel):
@@ -80,7 +90,7 @@ class ScoreRequest(Request):
     references: Texts | None = None
     """Each summary's score is its mean over all of these."""
     metrics: list[Name] = Field(["support"], min_length=1, max_length=32)
-    claims: list[Texts] | None = Field(None, fail_fast=True)
+    claims: list[Texts] | None = Field(None, max_length=10_000)
     """One list per summary, scored in place of extracted claims."""
 
     @model_validator(mode="after")
@@ -169,6 +179,20 @@ class ScoreResponse(Response):
 
 
 class Progress(Response):
+    source: str = ""
+    """The generator or metric at work."""
     stage: str
     done: int = 0
     total: int | None = None
+
+
+class Generated(Response):
+    """The candidates, before they are scored."""
+
+    candidates: list[str]
+
+
+class Ranked(Response):
+    """The scored candidates, before one is chosen."""
+
+    candidates: list[Candidate]

@@ -8,7 +8,7 @@ ConsumError
 └── DeadlineExceeded    504
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -68,11 +68,10 @@ class InvalidRequest(ConsumError):
     status = 422
 
     @classmethod
-    def from_validation(cls, errors: Sequence[Mapping[str, Any]]) -> "InvalidRequest":
-        """Names the first field that pydantic refused, without echoing its value."""
-        error = errors[0]
-        path = ".".join(str(part) for part in error["loc"])
-        return cls(error["msg"].removeprefix("Value error, "), field=path[:100] or "body")
+    def from_validation(cls, error: Mapping[str, Any], skip: int = 0) -> "InvalidRequest":
+        """Names the field of a pydantic error, less `skip` outer levels, but not its value."""
+        path = ".".join(str(part) for part in error["loc"][skip:])
+        return cls(error["msg"].removeprefix("Value error, "), field=path)
 
 
 class TooLarge(ConsumError):

@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from consum_core.errors import ConsumError, InvalidRequest
 from consum_core.faults import as_consum_error
@@ -24,8 +25,9 @@ def new_app(title: str, lifespan: Lifespan, **options: Any) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
         **options,
     )
-    for kind in (ConsumError, RequestValidationError, HTTPException, Exception):
+    for kind in (ConsumError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _handle)
+    app.add_middleware(_HideFaults)
     app.get("/healthz", summary="Whether the process is alive")(_alive)
     return app
 
@@ -44,12 +46,43 @@ async def _alive() -> dict[str, str]:
 
 
 async def _handle(_: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        location = () if first["type"] == "json_invalid" else first["loc"][1:]
-        return problem_response(InvalidRequest.from_validation([{**first, "loc": location}]))
-    if isinstance(error, HTTPException):
-        response = problem_response(ConsumError(error.detail, status=error.status_code))
-        response.headers.update(error.headers or {})
-        return response
+    match error:
+        case RequestValidationError():
+            first = error.errors()[0]
+            is_body = first["type"] == "json_invalid" or len(first["loc"]) == 1
+            return problem_response(
+                _not_json() if is_body else InvalidRequest.from_validation(first, skip=1)
+            )
+        case HTTPException(status_code=400):
+            return problem_response(_not_json())
+        case HTTPException():
+            response = problem_response(ConsumError(error.detail, status=error.status_code))
+            response.headers.update(error.headers or {})
+            return response
     return problem_response(as_consum_error(error))
+
+
+def _not_json() -> InvalidRequest:
+    return InvalidRequest("must be a JSON object, sent as application/json", field="body")
+
+
+class _HideFaults:
+    """Starlette would raise an unexpected error on to the server, which logs its message."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = scope["type"] != "http"
+
+        async def watch(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, watch)
+        except Exception as error:
+            response = problem_response(as_consum_error(error))
+            if not started:
+                await response(scope, receive, send)

@@ -1,12 +1,12 @@
 """The contract between the gateway and the model services.
 
-A service answers work with one JSON `Event` per line: progress and heartbeats (empty events), then
-a result or an error. Silence therefore means a fault, and closing the stream cancels the work.
+A service answers work with server-sent `Event`s: progress and heartbeats (empty events), then a
+result or an error. Silence therefore means a fault, and closing the stream cancels the work.
 """
 
 from typing import Generic, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SerializeAsAny
 
 from consum_core.api import MetricResult, Progress, Usage
 from consum_core.errors import Problem
@@ -20,7 +20,7 @@ Result = TypeVar("Result", bound=BaseModel)
 
 class Event(BaseModel, Generic[Result]):
     progress: Progress | None = None
-    result: Result | None = None
+    result: SerializeAsAny[Result] | None = None
     error: Problem | None = None
 
 

@@ -10,8 +10,8 @@ Precision = Literal["float32", "bfloat16", "float16"]
 
 
 class ServingSettings(SettingsGroup):
-    device: str | None = None
-    """A torch device, such as `cpu` or `cuda:1`. Unset, it is the first GPU if there is one."""
+    device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
+    """`cpu`, `cuda` or `cuda:N`. Unset, it is the first GPU if there is one."""
     precision: Precision = "float32"
     """The arithmetic of the models' matrix products."""
     nli_batch_tokens: PositiveInt | None = None

@@ -122,7 +122,7 @@ def _progress_bar(stage: str) -> type[tqdm]:
 
     class JobProgress(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": True})
+            super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
             self._counts_bytes = options.get("unit") == "B"
 
         def update(self, n: float | None = 1) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -35,9 +36,10 @@ class Linear:
         if len(x) == 1:
             # oneDNN sums a lone row in another order, and a result must not depend on its batch.
             return self(x.repeat(2, 1))[:1]
-        fused = ("gelu", [], "none") if self._gelu else ("none", [], "")
-        y = torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *fused)
-        return y
+        fused: tuple[str, list[float], str] = (
+            ("gelu", [], "none") if self._gelu else ("none", [], "")
+        )
+        return cast(Tensor, torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *fused))
 
 
 def _onednn_supports(dtype: torch.dtype) -> bool:

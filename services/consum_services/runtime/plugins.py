@@ -45,8 +45,11 @@ class Generator(Plugin):
 
     @abstractmethod
     def generate(self, task: GenerateTask) -> Pool:
-        """At most as many candidates and references as asked for, and at least one of each kind
-        that is asked for."""
+        """At most as many candidates and references as asked for, and a candidate if any is.
+        With no references, the candidates serve."""
+
+    def warm_up(self) -> None:
+        """Loads what the first request would otherwise wait for."""
 
     def describe(self) -> Description:
         return Description(signature=self.signature(), takes_instructions=self.takes_instructions)

@@ -55,7 +55,7 @@ def _buckets(distance: Tensor, config: Any) -> Tensor:
     farthest = farthest if farthest > 0 else config.max_position_embeddings
     growth = torch.log(distance.abs() / near) / torch.log(torch.tensor((farthest - 1) / near))
     far = (torch.ceil(growth * (near - 1)) + near) * distance.sign()
-    bucket = torch.where(distance.abs() <= near, distance, far).long()
+    bucket: Tensor = torch.where(distance.abs() <= near, distance, far).long()
     return (bucket + span).clamp(0, 2 * span - 1)
 
 
@@ -118,7 +118,8 @@ class LeanDeberta:
             for index in range(config.num_hidden_layers)
         ]
         self._pooler = weights.linear("pooler.dense", gelu=True)
-        self._classifier = weights.linear("classifier")
+        self._label_weights = weights.tensor("classifier.weight").float()
+        self._label_bias = weights.tensor("classifier.bias").float()
 
     def __call__(self, sequences: Sequence[TokenizedPair]) -> Tensor:
         """-> logits [sequences, labels]"""
@@ -130,4 +131,5 @@ class LeanDeberta:
         x = self._norm(self._embeddings[torch.tensor(ids, device=self._device)])
         for layer in self._layers:
             x = layer(x, runs, first_only=layer is self._layers[-1])
-        return self._classifier(self._pooler(x))
+        # Not a matrix product: one this narrow rounds differently with the size of the batch.
+        return (self._pooler(x).unsqueeze(1) * self._label_weights).sum(2) + self._label_bias

@@ -1,0 +1,7 @@
+"""`python -m consum`"""
+
+import sys
+
+from consum.cli import main
+
+sys.exit(main())

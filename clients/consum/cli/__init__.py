@@ -1,0 +1,42 @@
+"""The `consum` command. Results go to stdout; progress and errors go to stderr."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+# Each is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`. Only the
+# chosen one is imported.
+COMMANDS = {
+    "summarize": "Summarize a document, and show each claim's evidence",
+    "score": "Check a summary against its document; exit 1 if a claim fails",
+    "serve": "Run the HTTP API, or one of its services",
+}
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="consum", description="Summaries whose every claim is checked against the source."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        if argv and argv[0] == name:
+            module = import_module(f"consum.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+
+    from consum_core.errors import ConsumError
+
+    try:
+        status: int = arguments.run(arguments)
+    except (ConsumError, OSError) as error:
+        print(f"consum: {error}", file=sys.stderr)
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    return status

@@ -1,0 +1,53 @@
+"""Shows on stderr what the server is doing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import filesize
+from rich import progress as bars
+from rich.console import Console
+
+from consum_core.api import Progress
+
+_STAGES = {"read": "reading the document", "decode": "writing candidates", "score": "scoring"}
+
+
+@contextmanager
+def show_progress() -> Iterator[Callable[[Progress], None]]:
+    """On a terminal, a bar for each generator and metric. Elsewhere, a line for each stage."""
+    console = Console(stderr=True, markup=False, highlight=False)
+    view = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[count]}"),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    starting = view.add_task("starting", total=None, count="")
+    tasks: dict[str, bars.TaskID] = {}
+
+    def update(progress: Progress) -> None:
+        stage = f"{progress.source}: {_STAGES.get(progress.stage, progress.stage)}"
+        if stage not in tasks:
+            # Only scoring goes on beside other stages.
+            for other, task in [("", starting), *tasks.items()]:
+                view.update(task, visible=other.endswith(_STAGES["score"]))
+            tasks[stage] = view.add_task(stage, total=None, count="")
+            if not console.is_terminal:
+                console.print(stage)
+        count = _count(progress)
+        view.update(
+            tasks[stage], completed=progress.done, total=progress.total, count=count, visible=True
+        )
+
+    with view:
+        yield update
+
+
+def _count(progress: Progress) -> str:
+    if progress.stage.startswith("download"):
+        return filesize.decimal(progress.done)
+    if progress.stage == "decode":
+        return f"{progress.done} tokens"
+    return f"{progress.done}/{progress.total}" if progress.total else ""

@@ -1,0 +1,63 @@
+"""`consum summarize`"""
+
+import argparse
+
+from consum.cli import options
+
+_REQUEST_OPTIONS = (
+    "generator",
+    "num_candidates",
+    "num_references",
+    "consistency",
+    "utility",
+    "weight",
+    "on_unsupported",
+    "metrics",
+    "instructions",
+    "max_words",
+    "seed",
+    "deadline_ms",
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the document; - is stdin")
+    add("--max-words", type=int, metavar="N", help="the longest summary, in whole sentences")
+    add("--generator", metavar="NAME", help="what writes the candidates, such as bart")
+    add("--instructions", metavar="TEXT", help="how the summary should read, for an LLM")
+    add("--num-candidates", type=int, metavar="N", help="candidates to generate")
+    add("--num-references", type=int, metavar="N", help="pseudo-references; 0: the candidates")
+    add("--candidate", action="append", metavar="FILE", help="rank your own summary; repeatable")
+    add("--reference", action="append", metavar="FILE", help="your pseudo-reference; repeatable")
+    add("--consistency", metavar="METRIC", help="ranks against the document (default: support)")
+    add("--utility", metavar="METRIC", help="ranks against the references (default: menli)")
+    add("--weight", type=float, help="the share of consensus, 0 to 1 (default: 0.75)")
+    add(
+        "--on-unsupported",
+        choices=["flag", "withhold", "ignore"],
+        help="what to do when no candidate is fully supported",
+    )
+    add("--metrics", type=options.comma_separated, metavar="A,B", help="further scores to show")
+    add("--seed", type=int, help="seeds sampling (default: 0)")
+    add("--deadline-ms", type=int, metavar="MS", help="give up after this long")
+    options.add_json_option(parser)
+    options.add_client_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from consum.cli import display
+    from consum.cli.files import read_text
+    from consum.cli.progress import show_progress
+
+    document = read_text(arguments.file)
+    request = options.given(arguments, _REQUEST_OPTIONS)
+    for name, paths in options.given(arguments, ["candidate", "reference"]).items():
+        request[f"{name}s"] = [read_text(path).strip() for path in paths]
+    with options.open_client(arguments) as client, show_progress() as on_progress:
+        response = client.summarize(document, on_progress=on_progress, **request)
+    if arguments.json:
+        display.print_json(response)
+    else:
+        display.print_summary(response)
+    return 0

@@ -1,0 +1,51 @@
+"""POST /score: metrics of given summaries."""
+
+from dataclasses import dataclass
+
+from consum_core.api import ScoreRequest, ScoreResponse
+from consum_core.errors import InvalidRequest
+from consum_core.settings import Settings
+from consum_gateway.catalog import Catalog, Served
+from consum_gateway.concurrency import all_or_nothing
+from consum_gateway.limits import check_size, check_texts, work_tokens
+from consum_gateway.session import Session
+
+
+@dataclass(frozen=True)
+class ScorePlan:
+    request: ScoreRequest
+    metrics: list[Served]
+
+    async def run(self, session: Session) -> ScoreResponse:
+        request = self.request
+        document, references = request.document or "", request.references or []
+        by_metric = await all_or_nothing(
+            session.score(metric, request.summaries, document, references, request.claims)
+            for metric in self.metrics
+        )
+        names = [metric.name for metric in self.metrics]
+        by_summary = zip(*by_metric, strict=True)
+        return ScoreResponse(results=[dict(zip(names, row, strict=True)) for row in by_summary])
+
+
+async def plan_score(request: ScoreRequest, settings: Settings, catalog: Catalog) -> ScorePlan:
+    """Everything that can refuse the request happens here."""
+    document, references = request.document or "", request.references or []
+    check_size(settings, "max_document_chars", "document", len(document))
+    check_size(settings, "max_summaries", "summaries", len(request.summaries))
+    check_size(settings, "max_references", "references", len(references))
+    check_texts(settings, "summaries", request.summaries)
+    check_texts(settings, "references", references)
+    for index, claims in enumerate(request.claims or ()):
+        check_texts(settings, f"claims.{index}", claims)
+
+    metrics = await catalog.find_metrics(request.metrics)
+    for metric in metrics:
+        needed = "references" if metric.role == "utility" else "document"
+        if not getattr(request, needed):
+            raise InvalidRequest(f"is needed by the metric {metric.name}", field=needed)
+
+    texts = [*request.summaries, *(claim for claims in request.claims or () for claim in claims)]
+    work = work_tokens(metrics, list(map(len, texts)), len(document), list(map(len, references)))
+    check_size(settings, "max_work_tokens", "summaries", work)
+    return ScorePlan(request, metrics)

@@ -1,0 +1,147 @@
+"""POST /summarize: generate, score for consistency and consensus, and select."""
+
+import time
+from collections.abc import Awaitable, Sequence
+from typing import TypeVar
+
+from consum_core import selection
+from consum_core.api import (
+    Candidate,
+    Generated,
+    MetricResult,
+    Ranked,
+    SummarizeResponse,
+    Timings,
+)
+from consum_core.internal import Pool
+from consum_core.signature import is_published, signature
+from consum_gateway.catalog import Served
+from consum_gateway.concurrency import all_or_nothing
+from consum_gateway.session import Session
+from consum_gateway.summarize_plan import SummarizePlan
+
+T = TypeVar("T")
+
+
+class Summarization:
+    def __init__(self, plan: SummarizePlan, session: Session) -> None:
+        self._plan = plan
+        self._session = session
+        self._started = time.perf_counter()
+        self._timings: dict[str, float] = {}
+
+    async def run(self) -> SummarizeResponse:
+        plan = self._plan
+        pool = await self._timed("generate", self._pool())
+        self._session.emit("candidates", Generated(candidates=pool.candidates))
+
+        sides = {"consistency": [plan.support, plan.consistency], "consensus": [plan.utility]}
+        by_document, by_references = await all_or_nothing(
+            self._timed(side, self._score(metrics, pool.candidates, pool))
+            for side, metrics in sides.items()
+        )
+        checks, consistency = by_document["support"], by_document[plan.consistency.name]
+        consensus = by_references[plan.utility.name]
+        candidates = self._rank(pool.candidates, checks, consistency, consensus)
+        self._session.emit("scores", Ranked(candidates=candidates))
+
+        eligible = [c.eligible or plan.on_unsupported == "ignore" for c in candidates]
+        selected = selection.select([candidate.final for candidate in candidates], eligible)
+        best = candidates[selected]
+        withheld = plan.on_unsupported == "withhold" and not best.eligible
+        further = await self._score([] if withheld else plan.further_metrics, [best.text], pool)
+        return SummarizeResponse(
+            summary=None if withheld else best.text,
+            status="supported" if best.eligible else "unsupported",
+            selected=selected,
+            claims=[] if withheld else best.claims,
+            scores={name: result for name, [result] in further.items()},
+            candidates=candidates,
+            coverage=pool.coverage,
+            usage=pool.usage,
+            timings_ms=Timings(**self._timings, total=_ms_since(self._started)),
+            cache=self._session.cache_use,
+            signature=self._signature(pool, checks[0], consistency[0], consensus[0]),
+        )
+
+    async def _pool(self) -> Pool:
+        request, generation = self._plan.request, self._plan.generation
+        pool = Pool(candidates=[], references=[])
+        if generation:
+            pool = await self._session.generate(generation.generator, generation.task)
+        candidates = request.candidates or pool.candidates
+        references = request.references or pool.references or candidates
+        return pool.model_copy(update={"candidates": candidates, "references": references})
+
+    async def _score(
+        self, metrics: Sequence[Served], texts: Sequence[str], pool: Pool
+    ) -> dict[str, list[MetricResult]]:
+        distinct = {metric.name: metric for metric in metrics}
+        results = await all_or_nothing(
+            self._session.score(metric, texts, self._plan.request.document, pool.references)
+            for metric in distinct.values()
+        )
+        return dict(zip(distinct, results, strict=True))
+
+    def _rank(
+        self,
+        texts: Sequence[str],
+        checks: Sequence[MetricResult],
+        consistency: Sequence[MetricResult],
+        consensus: Sequence[MetricResult],
+    ) -> list[Candidate]:
+        floor, weight = self._plan.settings.sd_floor, self._plan.request.weight
+        z_consistency = selection.z_scores([result.score for result in consistency], floor)
+        z_consensus = selection.z_scores([result.score for result in consensus], floor)
+        return [
+            Candidate(
+                text=text,
+                consistency=consistency[i].score,
+                consensus=consensus[i].score,
+                z_consistency=z_consistency[i],
+                z_consensus=z_consensus[i],
+                final=selection.final_score(z_consensus[i], z_consistency[i], weight),
+                eligible=checks[i].verdict == "supported",
+                claims=checks[i].claims or [],
+                truncated=consistency[i].truncated or consensus[i].truncated,
+            )
+            for i, text in enumerate(texts)
+        ]
+
+    def _signature(
+        self, pool: Pool, check: MetricResult, consistency: MetricResult, consensus: MetricResult
+    ) -> str:
+        """The selection's signature, then those of its parts, each after a ` + `."""
+        plan, request = self._plan, self._plan.request
+        task = plan.generation and plan.generation.task
+        sampled = task.num_references if task else 0
+        ranking = [pool.signature, consistency.signature, consensus.signature]
+        published = (
+            all(map(is_published, ranking))
+            and (plan.on_unsupported, plan.settings.sd_floor) == ("ignore", 0)
+            and (len(pool.candidates), sampled) in {(16, 0), (16, 64)}
+            and not (request.candidates or request.references or request.max_words)
+        )
+        own = signature(
+            "consum",
+            version=1,
+            published=published,
+            candidates="own" if request.candidates else len(pool.candidates),
+            references="own" if request.references else sampled or "candidates",
+            weight=request.weight,
+            sd_floor=plan.settings.sd_floor,
+            on_unsupported=plan.on_unsupported,
+            max_words=request.max_words or "any",
+            seed=request.seed,
+        )
+        return " + ".join(dict.fromkeys(filter(None, [own, *ranking, check.signature])))
+
+    async def _timed(self, stage: str, work: Awaitable[T]) -> T:
+        started = time.perf_counter()
+        result = await work
+        self._timings[stage] = _ms_since(started)
+        return result
+
+
+def _ms_since(start: float) -> float:
+    return round(1000 * (time.perf_counter() - start), 1)

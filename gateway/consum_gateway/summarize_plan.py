@@ -1,0 +1,97 @@
+"""Turns a POST /summarize request into a complete, checked plan."""
+
+from dataclasses import dataclass
+
+from consum_core.api import OnUnsupported, SummarizeRequest
+from consum_core.errors import InvalidRequest
+from consum_core.internal import GenerateTask
+from consum_core.settings import Settings
+from consum_gateway.catalog import Catalog, Served
+from consum_gateway.limits import GENERATED_CHARS, check_size, check_texts, work_tokens
+
+
+@dataclass(frozen=True)
+class Generation:
+    generator: Served
+    task: GenerateTask
+
+
+@dataclass(frozen=True)
+class SummarizePlan:
+    request: SummarizeRequest
+    generation: Generation | None
+    """None when the caller brought all candidates and references."""
+    support: Served
+    consistency: Served
+    utility: Served
+    further_metrics: list[Served]
+    on_unsupported: OnUnsupported
+    settings: Settings
+
+
+async def plan_summarize(
+    request: SummarizeRequest, settings: Settings, catalog: Catalog
+) -> SummarizePlan:
+    """Everything that can refuse the request happens here."""
+    task = _generate_task(request, settings)
+    candidates = _lengths(settings, "candidates", request.candidates, task.num_candidates)
+    references = _lengths(settings, "references", request.references, task.num_references)
+    check_size(settings, "max_document_chars", "document", len(request.document))
+
+    generation = None
+    if task.num_candidates or task.num_references:
+        generation = Generation(
+            await catalog.find(task.generator, ("generator",), "generator"), task
+        )
+    if request.instructions and not (
+        generation and generation.generator.description.takes_instructions
+    ):
+        raise InvalidRequest("need a generator that takes them, such as llm", field="instructions")
+
+    ranks_by = request.consistency or settings.consistency
+    default_policy = "flag" if request.candidates else settings.on_unsupported
+    plan = SummarizePlan(
+        request,
+        generation,
+        support=await catalog.find("support", ("consistency",), "consistency"),
+        consistency=await catalog.find(ranks_by, ("consistency",), "consistency"),
+        utility=await catalog.find(request.utility, ("utility",), "utility"),
+        further_metrics=await catalog.find_metrics(
+            settings.metrics if request.metrics is None else request.metrics
+        ),
+        on_unsupported=request.on_unsupported
+        or ("ignore" if settings.on_unsupported == "ignore" else default_policy),
+        settings=settings,
+    )
+    context = len(request.document), references or candidates
+    ranking = {metric.name: metric for metric in (plan.support, plan.consistency, plan.utility)}
+    work = work_tokens(ranking.values(), candidates, *context)
+    work += work_tokens(plan.further_metrics, [max(candidates)], *context)
+    field = "candidates" if request.candidates else "num_candidates"
+    check_size(settings, "max_work_tokens", field, work)
+    return plan
+
+
+def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTask:
+    brings_own = request.candidates or request.references
+    default_references = 0 if brings_own else settings.num_references
+    return GenerateTask(
+        generator=request.generator or settings.generator,
+        document=request.document,
+        num_candidates=0
+        if request.candidates
+        else request.num_candidates or settings.num_candidates,
+        num_references=default_references
+        if request.num_references is None
+        else request.num_references,
+        seed=request.seed,
+        max_words=request.max_words,
+        instructions=request.instructions,
+    )
+
+
+def _lengths(settings: Settings, kind: str, own: list[str] | None, generated: int) -> list[int]:
+    """Checks the candidates or the references. -> their lengths in characters"""
+    check_size(settings, f"max_{kind}", kind if own else f"num_{kind}", len(own or ()) + generated)
+    check_texts(settings, kind, own)
+    return [len(text) for text in own] if own else [GENERATED_CHARS] * generated

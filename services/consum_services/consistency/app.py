@@ -1,0 +1,18 @@
+"""The consistency service's metrics, and its app."""
+
+from collections.abc import Iterable
+
+from fastapi import FastAPI
+
+from consum_services.runtime.models import Runtime
+from consum_services.runtime.plugins import Metric, Registry
+from consum_services.runtime.scoring_app import create_scoring_app
+
+METRICS = {
+    "support": "consum_services.consistency.support.metric:Support",
+}
+
+
+def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
+    metrics = Registry[Metric]("consum.consistency", METRICS, runtime)
+    return create_scoring_app("consistency", metrics, runtime.settings, warm)

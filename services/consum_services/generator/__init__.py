@@ -1,0 +1,1 @@
+"""The generator service: candidates and pseudo-references."""

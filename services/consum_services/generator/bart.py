@@ -1,0 +1,138 @@
+"""Candidates and pseudo-references from a BART summarizer."""
+
+import math
+import re
+from dataclasses import replace
+
+from consum_core.internal import GenerateTask, Pool
+from consum_core.sentences import split_sentences
+from consum_core.settings import Settings, checkpoints
+from consum_core.settings.generation import GenerationSettings, Sampling
+from consum_core.signature import signature
+from consum_services.generator.length import whole_sentences
+from consum_services.runtime.decoding.beam import BeamSearch
+from consum_services.runtime.decoding.engine import DecodingEngine
+from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
+from consum_services.runtime.decoding.search import Rules, Search, Tokens
+from consum_services.runtime.plugins import Generator
+
+ONE_LINE_WORDS = 40
+SPARE_CANDIDATES = 3
+"""Decoded beyond those asked for, to stand in for duplicates."""
+_ROWS_PER_SEARCH = 32
+_FIRST_REFERENCE_ROW = 2**16
+"""Keeps the references' random streams apart from the candidates'."""
+
+
+class Bart(Generator):
+    def signature(self) -> str:
+        settings = self.settings
+        options = settings.model_dump(include=set(GenerationSettings.model_fields) - {"bart_model"})
+        model = self.runtime.identity("bart_model")
+        as_published = GenerationSettings.model_construct(published_decoding=True).model_dump()
+        published = (
+            options.items() <= as_published.items()
+            and model.partition("@")[0] == checkpoints.BART
+            and settings.precision == "float32"
+        )
+        return signature(
+            self.name,
+            version=1,
+            published=published,
+            model=model,
+            precision=settings.precision,
+            **options,
+        )
+
+    def warm_up(self) -> None:
+        document = "The bridge opened in May. It cost less than planned."
+        self.generate(
+            GenerateTask(generator=self.name, document=document, num_candidates=1, num_references=1)
+        )
+
+    def generate(self, task: GenerateTask) -> Pool:
+        published = self.settings.published_decoding
+        if not published and _is_one_line(task.document):
+            # Nothing can be left out, and whatever BART added would be invented.
+            line = " ".join(task.document.split())
+            return Pool(candidates=[line], references=[line] * task.num_references)
+
+        engine = self.runtime.model("bart_model", DecodingEngine)
+        # BART was trained on running text; line breaks only confuse it.
+        text = task.document if published else " ".join(task.document.split())
+        source, coverage = _read_window(engine, text)
+        rules = (
+            engine.rules if published else _fit_lengths(engine.rules, len(source), task.max_words)
+        )
+        wanted = task.num_candidates + (0 if published else SPARE_CANDIDATES)
+        for_candidates = _candidate_searches(self.settings, rules, wanted, task.seed)
+        rows = range(_FIRST_REFERENCE_ROW, _FIRST_REFERENCE_ROW + task.num_references)
+        method = self.settings.reference_decoding
+        for_references = _sampling_searches(self.settings, method, rules, task.seed, rows)
+        engine.decode(source, [*for_candidates, *for_references], rules, self.runtime.worker)
+
+        def texts(searches: list[Search]) -> list[str]:
+            outputs = (tokens for search in searches for tokens in search.results)
+            return list(filter(None, (self._text(engine, tokens, rules) for tokens in outputs)))
+
+        # A short source can end every output in mid-sentence. Its own opening is then safest.
+        candidates = texts(for_candidates) or [split_sentences(text)[0].text]
+        if not published:
+            candidates = list(dict.fromkeys(candidates))
+        return Pool(
+            candidates=candidates[: task.num_candidates],
+            references=texts(for_references),
+            coverage=coverage,
+        )
+
+    def _text(self, engine: DecodingEngine, tokens: Tokens, rules: Rules) -> str:
+        # CNN/DM's summaries put a space before their punctuation.
+        text: str = re.sub(r" ([.,!?])(?=\s|$)", r"\1", engine.tokenizer.decode(tokens)).strip()
+        if self.settings.published_decoding:
+            return text
+        return whole_sentences(text, was_cut=len(tokens) == rules.max_length)
+
+
+def _is_one_line(document: str) -> bool:
+    is_short = len(document.split(maxsplit=ONE_LINE_WORDS)) <= ONE_LINE_WORDS
+    return is_short and len(document) < 20 * ONE_LINE_WORDS and len(split_sentences(document)) == 1
+
+
+def _read_window(engine: DecodingEngine, text: str) -> tuple[list[int], float]:
+    """-> the tokens that fit the model, and the share of the text that they are"""
+    encoding = engine.tokenizer.encode(text)
+    ids, limit = encoding.ids, engine.max_source_tokens
+    if len(ids) <= limit:
+        return ids, 1.0
+    return [*ids[: limit - 1], ids[-1]], encoding.offsets[limit - 2][1] / len(text)
+
+
+def _fit_lengths(rules: Rules, source_tokens: int, max_words: int | None) -> Rules:
+    """A summary that must be longer than its source warrants is padded with invented text."""
+    return replace(
+        rules,
+        min_length=min(rules.min_length, source_tokens // 3, max_words or rules.min_length),
+        max_length=min(rules.max_length, source_tokens + 8),
+    )
+
+
+def _candidate_searches(settings: Settings, rules: Rules, count: int, seed: int) -> list[Search]:
+    match settings.candidate_decoding:
+        case "beam":
+            return [BeamSearch(rules, groups=1, group_size=count)]
+        case "diverse_beam":
+            size = settings.beams_per_group
+            return [BeamSearch(rules, math.ceil(count / size), size, settings.diversity_penalty)]
+        case method:
+            return _sampling_searches(settings, method, rules, seed, range(count))
+
+
+def _sampling_searches(
+    settings: Settings, method: Sampling, rules: Rules, seed: int, rows: range
+) -> list[Search]:
+    cutoff = {"top_p": settings.top_p} if method == "nucleus" else {"epsilon": settings.epsilon}
+    truncation = Truncation(settings.temperature, settings.top_k, **cutoff)
+    return [
+        SamplingSearch(rules, truncation, seed, rows[start : start + _ROWS_PER_SEARCH])
+        for start in range(0, len(rows), _ROWS_PER_SEARCH)
+    ]

@@ -1,0 +1,1 @@
+"""The utility service: metrics that read references."""

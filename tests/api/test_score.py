@@ -1,0 +1,27 @@
+"""POST /score with the real models."""
+
+from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
+
+
+def test_support_finds_the_false_claim(real_client):
+    true, false = real_client.score([TRUE_SUMMARY, FALSE_SUMMARY], document=NOTICE).results
+    assert (true["support"].verdict, false["support"].verdict) == ("supported", "unsupported")
+    assert [claim.verdict == "supported" for claim in false["support"].claims] == [True, False]
+
+
+def test_own_claims_are_scored_in_place_of_the_summary(real_client):
+    claims = [["A bus will replace the ferry."], ["A train will replace the ferry."]]
+    results = real_client.score([FALSE_SUMMARY] * 2, document=NOTICE, claims=claims).results
+    assert [result["support"].verdict for result in results] == ["supported", "unsupported"]
+
+
+def test_menli_is_the_mean_over_references_with_the_summary_as_premise(real_client):
+    def menli(summary, *references):
+        [result] = real_client.score([summary], references=[*references], metrics=["menli"]).results
+        return result["menli"].score
+
+    specific, general, opposite = "A red bus is late.", "A bus is late.", "No bus is late."
+    assert menli(specific, general) > 0.9 > 0.2 > menli(general, specific)
+    assert menli(specific, opposite) < -0.9
+    mean = (menli(specific, general) + menli(specific, opposite)) / 2
+    assert menli(specific, general, opposite) == mean

@@ -1,0 +1,117 @@
+"""POST /summarize with the real models."""
+
+import pytest
+from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
+
+import consum
+from consum_core.sentences import split_sentences
+
+ALSO_FALSE = "The Quillby ferry will stop running on 3 March. A helicopter will take over."
+
+
+def answer(response):
+    return response.model_dump(exclude={"timings_ms", "cache"})
+
+
+@pytest.fixture(scope="module")
+def summarized(real_client):
+    return real_client.summarize(ARTICLE)
+
+
+def test_an_article_becomes_a_checked_summary(summarized):
+    assert summarized.status == "supported"
+    assert "barrier" in summarized.summary
+    assert summarized.coverage == 1
+    eligible = [candidate for candidate in summarized.candidates if candidate.eligible]
+    assert summarized.summary == max(eligible, key=lambda candidate: candidate.final).text
+    assert summarized.summary == summarized.candidates[summarized.selected].text
+
+
+def test_candidates_are_distinct_whole_sentences(summarized):
+    texts = [candidate.text for candidate in summarized.candidates]
+    assert 4 <= len(set(texts)) == len(texts) <= 8
+    assert all(text.rstrip("\"'").endswith(".") for text in texts)
+
+
+def test_claims_and_evidence_are_where_their_spans_say(summarized):
+    assert len(summarized.claims) == len(split_sentences(summarized.summary))
+    for claim in summarized.claims:
+        assert summarized.summary[slice(*claim.span)] == claim.text
+        assert claim.evidence
+        assert all(ARTICLE[slice(*found.span)] == found.text for found in claim.evidence)
+
+
+def test_a_repeated_request_comes_from_the_cache(real_client, summarized):
+    again = real_client.summarize(ARTICLE)
+    assert again.cache.misses == 0 < again.cache.hits
+    assert answer(again) == answer(summarized)
+
+
+def test_another_process_gives_exactly_the_same_answer(real_client):
+    request = {"num_candidates": 2, "num_references": 3, "seed": 7}
+    with consum.Client(profile="quick") as in_process:
+        fresh = in_process.summarize(NOTICE, **request)
+    assert answer(fresh) == answer(real_client.summarize(NOTICE, **request))
+
+
+def test_a_partly_cached_request_gives_the_uncached_answer(real_server, real_client):
+    candidates = [TRUE_SUMMARY, "Tickets stay valid.", "A bus will run until June."]
+    real_client.score(candidates[:1], document=NOTICE)
+    partly = real_client.summarize(NOTICE, candidates=candidates)
+    with consum.Client(real_server.url, no_store=True) as uncached:
+        fresh = uncached.summarize(NOTICE, candidates=candidates)
+    assert fresh.cache.hits == 0 < partly.cache.hits
+    assert answer(partly) == answer(fresh)
+
+
+def test_a_one_line_document_is_not_padded(real_client):
+    line = "The night shift at the Orlen Road depot starts an hour later from Monday."
+    response = real_client.summarize(line)
+    assert (response.summary, response.status) == (line, "supported")
+
+
+def test_a_short_document_gets_a_summary_no_longer_than_itself(real_client):
+    response = real_client.summarize(NOTICE)
+    assert response.status == "supported"
+    assert len(response.summary) <= len(NOTICE)
+
+
+def test_max_words_is_kept_in_whole_sentences(real_client):
+    response = real_client.summarize(NOTICE, max_words=12)
+    for candidate in response.candidates:
+        assert len(candidate.text.split()) <= 12
+        assert candidate.text.endswith(".")
+    with pytest.raises(consum.InvalidRequest, match=r"max_words: no whole sentence fits"):
+        real_client.summarize(NOTICE, max_words=1)
+
+
+def test_a_true_candidate_beats_a_false_consensus_unless_support_is_ignored(real_client):
+    request = {"candidates": [FALSE_SUMMARY, ALSO_FALSE, TRUE_SUMMARY], "weight": 1.0}
+    assert real_client.summarize(NOTICE, **request).summary == TRUE_SUMMARY
+    ignored = real_client.summarize(NOTICE, **request, on_unsupported="ignore")
+    assert (ignored.selected in (0, 1), ignored.status) == (True, "unsupported")
+
+
+@pytest.mark.parametrize(("policy", "summary"), [(None, FALSE_SUMMARY), ("withhold", None)])
+def test_an_unsupported_summary_is_flagged_or_withheld(real_client, policy, summary):
+    response = real_client.summarize(NOTICE, candidates=[FALSE_SUMMARY], on_unsupported=policy)
+    assert (response.summary, response.status) == (summary, "unsupported")
+    assert response.candidates[0].final == 0
+
+
+def test_own_references_decide_the_consensus(real_client):
+    candidates = ["Engineers found cracks in the hull.", "Tickets stay valid on the bus."]
+    for index, reference in enumerate(["The hull has cracks.", "Tickets are valid."]):
+        response = real_client.summarize(NOTICE, candidates=candidates, references=[reference])
+        assert response.selected == index
+
+
+def test_further_metrics_score_the_returned_summary(real_client):
+    response = real_client.summarize(NOTICE, candidates=[TRUE_SUMMARY], metrics=["support"])
+    assert response.scores == real_client.score([TRUE_SUMMARY], document=NOTICE).results[0]
+
+
+def test_the_signature_names_what_ran(summarized):
+    for part in ("bart-large-cnn@37f520fa", "DeBERTa-v3-base", "weight:0.75", "precision:"):
+        assert part in summarized.signature
+    assert "published:yes" not in summarized.signature

@@ -1,0 +1,35 @@
+import pytest
+
+import consum
+from tests import tiny_models
+from tests.servers import serve
+
+
+@pytest.fixture(scope="session")
+def tiny_settings(tmp_path_factory):
+    """Settings that name small models with random weights. They are quick, and judge nothing."""
+    folder = tmp_path_factory.mktemp("models")
+    return {
+        "bart_model": tiny_models.save_bart(folder / "bart"),
+        "nli_model": tiny_models.save_deberta(folder / "nli"),
+    }
+
+
+@pytest.fixture(scope="session")
+def tiny_server(tiny_settings):
+    """`consum serve` with the tiny models."""
+    with serve(**tiny_settings) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def real_server():
+    """`consum serve` with the `quick` profile's real models."""
+    with serve(profile="quick") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def real_client(real_server):
+    with consum.Client(real_server.url) as client:
+        yield client

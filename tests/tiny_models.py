@@ -1,0 +1,90 @@
+"""Real architectures at a tiny size, with weights large enough that outputs vary."""
+
+import torch
+import transformers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from tests.samples import ARTICLE
+
+NLI_LABELS = ("entailment", "neutral", "contradiction")
+_SPECIAL = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>"}
+_VOCABULARY = 500
+
+
+def _save(model, folder):
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=_VOCABULARY,
+        special_tokens=list(_SPECIAL.values()),
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator([ARTICLE], trainer)
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="<s> $A </s>",
+        pair="<s> $A </s> $B:1 </s>:1",
+        special_tokens=[("<s>", 0), ("</s>", 2)],
+    )
+    fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **_SPECIAL)
+    fast.save_pretrained(folder)
+    model.save_pretrained(folder)
+    return str(folder)
+
+
+def save_bart(folder):
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 64}
+    config = transformers.BartConfig(
+        vocab_size=_VOCABULARY,
+        d_model=32,
+        init_std=0.3,
+        **{f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()},
+    )
+    model = transformers.BartForConditionalGeneration(config)
+    model.final_logits_bias[0, config.eos_token_id] = 3  # So that outputs end at various lengths.
+    model.generation_config.update(
+        min_length=6,
+        max_length=24,
+        no_repeat_ngram_size=3,
+        forced_bos_token_id=0,
+        num_beams=4,
+        length_penalty=2.0,
+        early_stopping=True,
+    )
+    return _save(model, folder)
+
+
+def _classifier_options(labels):
+    return {
+        "vocab_size": _VOCABULARY,
+        "hidden_size": 32,
+        "intermediate_size": 64,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "initializer_range": 0.3,
+        "pad_token_id": 1,
+        "id2label": dict(enumerate(labels)),
+    }
+
+
+def save_deberta(folder, labels=NLI_LABELS):
+    torch.manual_seed(0)
+    config = transformers.DebertaV2Config(
+        pooler_hidden_size=32,
+        relative_attention=True,
+        position_buckets=32,
+        pos_att_type=["p2c", "c2p"],
+        position_biased_input=False,
+        share_att_key=True,
+        norm_rel_ebd="layer_norm",
+        **_classifier_options(labels),
+    )
+    return _save(transformers.DebertaV2ForSequenceClassification(config), folder)
+
+
+def save_bert(folder, labels=NLI_LABELS):
+    torch.manual_seed(0)
+    config = transformers.BertConfig(**_classifier_options(labels))
+    return _save(transformers.BertForSequenceClassification(config), folder)
