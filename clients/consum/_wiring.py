@@ -50,5 +50,5 @@ def _service_app(role: Role, runtime: "Runtime", warm: bool) -> FastAPI:
     settings = runtime.settings
     defaults = [settings.generator, "support", settings.consistency, "menli", *settings.metrics]
     service = import_module(f"consum_services.{role}.app")
-    app: FastAPI = service.create_app(runtime, defaults if warm else [])
+    app: FastAPI = service.create_app(runtime, (settings.warm or defaults) if warm else [])
     return app

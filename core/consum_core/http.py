@@ -7,6 +7,8 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -29,6 +31,7 @@ def new_app(title: str, lifespan: Lifespan, **options: Any) -> FastAPI:
         app.add_exception_handler(kind, _handle)
     app.add_middleware(_HideFaults)
     app.get("/healthz", summary="Whether the process is alive")(_alive)
+    app.get("/metrics", summary="Prometheus metrics", response_class=PlainTextResponse)(_metrics)
     return app
 
 
@@ -43,6 +46,10 @@ def problem_response(error: ConsumError) -> Response:
 
 async def _alive() -> dict[str, str]:
     return {"status": "alive"}
+
+
+async def _metrics() -> Response:
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
 
 async def _handle(_: Request, error: Exception) -> Response:

@@ -24,6 +24,19 @@ class Event(BaseModel, Generic[Result]):
     error: Problem | None = None
 
 
+class Terms(BaseModel):
+    """How a request is to be treated. They never change its result."""
+
+    deadline_ms: int | None = None
+    """The time that is left."""
+    small: bool = False
+    batch: bool = False
+    admitted: bool = False
+    """Work on the request has begun elsewhere, so it is not refused for a full queue."""
+    no_store: bool = False
+    """Nothing of it may be kept once it is answered."""
+
+
 class Description(BaseModel):
     """What a service says of one of its metrics or generators."""
 

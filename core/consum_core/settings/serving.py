@@ -1,12 +1,26 @@
 """Settings of the processes: where they run, where the others are, and what they keep."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, SecretStr
+from pydantic_settings import NoDecode
 
-from consum_core.settings.base import SettingsGroup
+from consum_core.settings.base import CommaSeparated, SettingsGroup, split_at_commas
+
+
+def _split_pairs(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    pairs = [item.partition("=") for item in value.split(",") if item.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise ValueError("must be name=URL pairs, separated by commas")
+    return {name.strip(): url.strip() for name, _, url in pairs}
+
 
 Precision = Literal["float32", "bfloat16", "float16"]
+ServiceUrl = Annotated[str, Field(pattern=r"^(https?://[^/\s]|unix:///)\S*$")]
+ServiceUrls = Annotated[dict[str, ServiceUrl], NoDecode, BeforeValidator(_split_pairs)]
+Secrets = Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(split_at_commas)]
 
 
 class ServingSettings(SettingsGroup):
@@ -16,13 +30,41 @@ class ServingSettings(SettingsGroup):
     """The arithmetic of the models' matrix products."""
     nli_batch_tokens: PositiveInt | None = None
     """Tokens in one NLI batch. Unset, it is 1,024 on a CPU and 16,384 on a GPU."""
-    generator_url: str | None = None
+    generator_url: ServiceUrl | None = None
     """The generator service. Unset, `consum serve` runs it in its own process."""
-    consistency_url: str | None = None
+    consistency_url: ServiceUrl | None = None
     """The consistency service, likewise."""
-    utility_url: str | None = None
+    utility_url: ServiceUrl | None = None
     """The utility service, likewise."""
+    metric_urls: ServiceUrls = Field(default_factory=dict)
+    """Metrics with a service of their own: `fenice=http://fenice:8000,fizz=http://fizz:8000`."""
+    warm: CommaSeparated = ()
+    """The generators and metrics that a process loads before it is ready, as far as it has them.
+    Unset, they are those of a default request."""
+
+    api_keys: Secrets = ()
+    """Keys, separated by commas. Work then needs one, sent as `Authorization: Bearer KEY`."""
+    service_key: SecretStr | None = None
+    """The key that the gateway sends to services that have keys of their own."""
+    allow_no_keys: bool = False
+    """Allows a process without keys to bind an address other than loopback."""
+    allowed_hosts: CommaSeparated = ()
+    """The `Host` names, besides loopback's, that a process without keys answers to. Unset, there
+    are none, unless `CONSUM_ALLOW_NO_KEYS` is true: then any will do."""
+    rate_limit: str | None = Field(None, pattern=r"^[1-9]\d*/(second|minute|hour|day)$")
+    """Requests that one gateway takes from each key, such as `60/minute`."""
+
     max_queue: PositiveInt = 32
-    """Requests that one service holds at a time. More get a 429."""
+    """Requests that a gateway or a service works on at a time, and as many small ones again. More
+    get a 429. Batch requests may fill half."""
+    drain_s: NonNegativeInt = 120
+    """How long a process goes on with the requests that it has, after SIGTERM."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """`info` logs each request that does work or fails; `debug` adds probes and pages."""
+
+    redis_url: SecretStr | None = None
+    """A cache that gateways share, such as `redis://redis:6379/0`. Unset, it is in memory."""
     cache_bytes: int = Field(64_000_000, ge=0)
     """The size of the in-memory cache; 0 turns it off."""
+    cache_ttl_s: PositiveInt = 86_400
+    """How long either cache keeps a result."""

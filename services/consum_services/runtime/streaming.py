@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import BaseModel
 
+from consum_core.admission import QUEUE_DEPTH
 from consum_core.api import Progress
 from consum_core.errors import Overloaded
 from consum_core.faults import as_consum_error
@@ -23,6 +24,7 @@ class JobRunner:
         self._max_queue = max_queue
         self._threads = ThreadPoolExecutor(max_queue, thread_name_prefix=f"consum-{service}")
         self.queue_depth = 0
+        QUEUE_DEPTH.labels(service).set_function(lambda: self.queue_depth)
 
     async def stream(self, work: Callable[[], BaseModel]) -> AsyncIterator[str]:
         """Server-sent events. Closing the iterator cancels the work at its next step."""
