@@ -1,6 +1,6 @@
 """Builds the apps. Only this module of the clients imports the gateway and the services."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from fastapi import FastAPI
 
 from consum._background import BackgroundServer
+from consum_core.api import Progress
 from consum_core.internal import ROLES, Role
 from consum_core.settings import Settings
 from consum_gateway.app import create_app as create_gateway
 
 if TYPE_CHECKING:
     from consum_services.runtime.models import Runtime
+    from consum_services.runtime.pull import Pulled
 
 
 @contextmanager
@@ -44,6 +46,13 @@ def embedded_server(**given: Any) -> Iterator[str]:
     """The whole of ConSUM in this process. -> the gateway's socket"""
     with app_for("all", warm=False, **given) as app, closing(BackgroundServer(app)) as server:
         yield server.socket
+
+
+def pull_models(on_progress: Callable[[Progress], object], **given: Any) -> "Pulled":
+    from consum_services.runtime.models import Runtime, settings_for_this_machine
+    from consum_services.runtime.pull import pull
+
+    return pull(Runtime(settings_for_this_machine(**given)), on_progress)
 
 
 def _service_app(role: Role, runtime: "Runtime", warm: bool) -> FastAPI:

@@ -11,6 +11,7 @@ COMMANDS = {
     "summarize": "Summarize a document, and show each claim's evidence",
     "score": "Check a summary against its document; exit 1 if a claim fails",
     "serve": "Run the HTTP API, or one of its services",
+    "pull": "Download a profile's models, for use with no network",
 }
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130

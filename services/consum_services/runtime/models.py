@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
@@ -48,6 +49,11 @@ class Runtime:
         """The model's name and revision, for a signature. It loads no weights."""
         with self._checkpoint(setting) as checkpoint:
             return checkpoint.identity
+
+    def download(self, setting: str) -> Path:
+        """Where the model's files are, once they all are. It loads no weights."""
+        with self._checkpoint(setting) as checkpoint:
+            return checkpoint.folder
 
     def model(self, setting: str, load: Callable[[Weights], T]) -> T:
         """`load` runs on the worker, once per checkpoint."""

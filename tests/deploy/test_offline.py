@@ -1,0 +1,33 @@
+import re
+from urllib.parse import urljoin
+
+from tests.servers import run_consum
+
+from consum_core.settings import Settings
+from consum_core.settings.checkpoints import PINNED_REVISIONS
+from consum_services.runtime.pull import model_settings
+
+
+def test_pull_lists_what_it_has_and_names_the_setting_of_what_it_lacks(tiny_settings, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    nli = tiny_settings["nli_model"]
+    models = dict.fromkeys(model_settings(Settings()), nli) | {"bart_model": "nobody/nothing"}
+    done = run_consum("pull", llm_model="served/elsewhere", **models)
+    assert done.returncode == 2
+    assert re.fullmatch(rf"nli@\w{{8}}\t{re.escape(nli)}\n", done.stdout)
+    assert re.findall(r"CONSUM_\w+", done.stderr) == ["CONSUM_BART_MODEL"]
+
+
+def test_the_default_profiles_pin_every_model():
+    for profile in ("quick", "full"):
+        settings = Settings(profile=profile)
+        assert {getattr(settings, name) for name in model_settings(settings)} <= {*PINNED_REVISIONS}
+
+
+def test_the_api_page_takes_everything_from_its_own_server(tiny_server):
+    page = tiny_server.http.get("/docs")
+    links = re.findall(r"""(?:src=|href=|url: )["']([^"']+)""", page.text)
+    assert len(links) == 4
+    for url in (urljoin(str(page.url), link) for link in links):
+        assert url.startswith(f"{tiny_server.url}/")
+        assert tiny_server.http.get(url).status_code == 200
