@@ -1,0 +1,26 @@
+# ConSUM's image. With IMAGE=gateway it leaves torch out, and can serve only the gateway.
+FROM python:3.11-slim-trixie
+
+ARG IMAGE=services
+# An index with another build of torch, such as the CPU one. PyPI's has CUDA in it.
+ARG PIP_EXTRA_INDEX_URL
+ARG PIP_NO_CACHE_DIR=1
+
+# Dependencies come first, so that a change to the code reuses their layer.
+WORKDIR /src
+COPY pyproject.toml constraints.txt docker/requirements.py ./
+RUN python requirements.py "$IMAGE" > requirements.txt \
+    && pip install --constraint constraints.txt --requirement requirements.txt
+COPY . .
+RUN pip install --no-deps .
+
+# The same user as in vLLM's image, so that all containers can share one model cache.
+RUN useradd --uid 2000 --gid 0 --home-dir /tmp consum && install -d -o 2000 -m 775 /models
+USER 2000:0
+WORKDIR /tmp
+# On a GPU, torch would compile some operators as it runs, and this image has no compiler.
+ENV HF_HOME=/models HF_HUB_DISABLE_TELEMETRY=1 TORCH_DISABLE_NATIVE_JIT=1
+
+EXPOSE 8000
+ENTRYPOINT ["consum"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,32 @@
+# ConSUM on a cluster with NVIDIA GPUs. docs/deployment.md shows the overlay that gives it your
+# registry and your secrets.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: consum
+
+resources:
+  - namespace.yaml
+  - model-cache.yaml
+  - network-policies.yaml
+  - redis.yaml
+  - gateway
+  - generator
+  - fenice
+  - fizz
+  - utility
+  - vllm
+
+configMapGenerator:
+  - name: settings
+    literals:
+      - CONSUM_PROFILE=full
+      - CONSUM_METRICS=fenice,fizz
+      - CONSUM_LLM_URL=http://consum-vllm:8000/v1
+      - CONSUM_LLM_MODEL=meta-llama/Meta-Llama-3-8B-Instruct
+
+# While CONSUM_API_KEYS is empty, the gateway refuses to start.
+secretGenerator:
+  - name: secrets
+    literals:
+      - CONSUM_API_KEYS=
+      - HF_TOKEN=
