@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests look for outside programs on PATH.
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test lint peers constraints
+.PHONY: demo test lint install deploy-check deploy-tools peers constraints
 
 demo: .venv/installed
 	$(BIN)/consum summarize examples/article.txt
@@ -15,11 +17,30 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+install: .venv/installed
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit("ConSUM needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# The deployment checks that are too slow for every commit. It needs Linux and micromamba.
+deploy-check: .venv/installed deploy-tools .tools/bin/kubectl .tools/bin/kube-apiserver .tools/bin/etcd
+	$(BIN)/pytest -rs --durations=5 tests/deploy/check_*.py
+
+deploy-tools: .tools/bin/docker-compose .tools/bin/kustomize
+
+# Each program has the conda-forge package that it comes from.
+.tools/bin/docker-compose: PACKAGE = docker-compose=5.5.1
+.tools/bin/kustomize: PACKAGE = kustomize=5.8.1
+.tools/bin/kubectl: PACKAGE = kubernetes-client=1.34.3
+.tools/bin/kube-apiserver: PACKAGE = kubernetes-server=1.34.3
+.tools/bin/etcd: PACKAGE = etcd=3.4.16
+.tools/bin/%:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/$* --channel conda-forge $(PACKAGE)
+	mkdir -p $(@D)
+	ln -sf ../$*/bin/$* $@
 
 # The libraries that benchmarks/ compares with need an older transformers, so they live apart.
 peers: .venv-peers/installed
