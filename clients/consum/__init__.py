@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from consum_core.errors import (
         ConsumError,
         DeadlineExceeded,
+        Forbidden,
         InvalidRequest,
         Overloaded,
         TooLarge,
+        Unauthorized,
         Unavailable,
     )
 
@@ -35,6 +37,7 @@ __all__ = [
     "ConsumError",
     "DeadlineExceeded",
     "Evidence",
+    "Forbidden",
     "InvalidRequest",
     "MetricResult",
     "Overloaded",
@@ -42,6 +45,7 @@ __all__ = [
     "ScoreResponse",
     "SummarizeResponse",
     "TooLarge",
+    "Unauthorized",
     "Unavailable",
 ]
 _MODULES = ("consum_core.errors", "consum_core.api", "consum._client")

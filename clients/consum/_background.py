@@ -7,24 +7,25 @@ import time
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 
 class BackgroundServer:
     """Unlike an in-memory transport, a socket streams, times out and notices a disconnection."""
 
-    def __init__(self, app: FastAPI) -> None:
+    def __init__(self, app: ASGIApp, name: str) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="consum-"))
         self.socket = str(self._folder / "app.sock")
         config = uvicorn.Config(
             app, uds=self.socket, log_config=None, access_log=False, timeout_graceful_shutdown=1
         )
         self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._server.run, name=app.title, daemon=True)
+        self._thread = threading.Thread(target=self._server.run, name=name, daemon=True)
         self._thread.start()
         while not self._server.started:
             if not self._thread.is_alive():
-                raise RuntimeError(f"{app.title} did not start.")
+                self.close()
+                raise RuntimeError(f"The {name} did not start.")
             time.sleep(0.002)
 
     def close(self) -> None:

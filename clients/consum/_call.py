@@ -1,6 +1,6 @@
 """One call to the API, apart from its I/O: what the sync and async clients share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
@@ -22,7 +22,7 @@ class Call(Generic[Reply]):
         types: tuple[type[Request], type[Reply]],
         fields: dict[str, Any],
         on_progress: OnProgress | None,
-        no_store: bool,
+        headers: Mapping[str, str],
     ) -> None:
         request_type, self._reply_type = types
         self._on_progress = on_progress
@@ -32,14 +32,11 @@ class Call(Generic[Reply]):
             body = request_type.model_validate(fields).model_dump_json(exclude_unset=True)
         except ValidationError as error:
             raise InvalidRequest.from_validation(error.errors()[0]) from None
-        headers = {"Content-Type": "application/json"}
-        if no_store:
-            headers["Cache-Control"] = "no-store"
         self.request: dict[str, Any] = {
             "method": "POST",
             "url": f"{path}/stream",
             "content": body,
-            "headers": headers,
+            "headers": {"Content-Type": "application/json", **headers},
         }
 
     def receive(self, event: ServerSentEvent) -> None:

@@ -22,13 +22,17 @@ class _BaseClient:
         *,
         api_key: str | None = None,
         no_store: bool = False,
+        batch: bool = False,
         **settings: Any,
     ) -> None:
         """Talks to `url` or `CONSUM_URL`. With neither, it runs ConSUM in this process, where
         `settings` such as `profile="full"` override the environment. `api_key` defaults to
-        `CONSUM_API_KEY`; `no_store` keeps requests out of the cache."""
+        `CONSUM_API_KEY`; `no_store` keeps requests out of the cache; `batch` lets a busy server
+        refuse them before live ones."""
         self._connection = Connection(url, api_key, settings)
-        self._no_store = no_store
+        self._headers = {"Consum-Priority": "batch" if batch else "live"}
+        if no_store:
+            self._headers["Cache-Control"] = "no-store"
 
 
 class Client(_BaseClient):
@@ -37,14 +41,14 @@ class Client(_BaseClient):
     ) -> SummarizeResponse:
         """`options` are the other fields of POST /summarize."""
         fields = {"document": document, **options}
-        return self._send(Call("/summarize", _SUMMARIZE, fields, on_progress, self._no_store))
+        return self._send(Call("/summarize", _SUMMARIZE, fields, on_progress, self._headers))
 
     def score(
         self, summaries: list[str], *, on_progress: OnProgress | None = None, **options: Any
     ) -> ScoreResponse:
         """`options` are the other fields of POST /score, such as `document` and `metrics`."""
         fields = {"summaries": summaries, **options}
-        return self._send(Call("/score", _SCORE, fields, on_progress, self._no_store))
+        return self._send(Call("/score", _SCORE, fields, on_progress, self._headers))
 
     def close(self) -> None:
         if "_http" in vars(self):
@@ -80,13 +84,13 @@ class AsyncClient(_BaseClient):
         self, document: str, *, on_progress: OnProgress | None = None, **options: Any
     ) -> SummarizeResponse:
         fields = {"document": document, **options}
-        return await self._send(Call("/summarize", _SUMMARIZE, fields, on_progress, self._no_store))
+        return await self._send(Call("/summarize", _SUMMARIZE, fields, on_progress, self._headers))
 
     async def score(
         self, summaries: list[str], *, on_progress: OnProgress | None = None, **options: Any
     ) -> ScoreResponse:
         fields = {"summaries": summaries, **options}
-        return await self._send(Call("/score", _SCORE, fields, on_progress, self._no_store))
+        return await self._send(Call("/score", _SCORE, fields, on_progress, self._headers))
 
     async def aclose(self) -> None:
         if "_http" in vars(self):

@@ -1,15 +1,18 @@
 """Builds the apps. Only this module of the clients imports the gateway and the services."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from consum._background import BackgroundServer
+from consum_core.access import Guard
 from consum_core.api import Progress
 from consum_core.internal import ROLES, Role
+from consum_core.observe import Observed
 from consum_core.settings import Settings
 from consum_gateway.app import create_app as create_gateway
 
@@ -17,47 +20,68 @@ if TYPE_CHECKING:
     from consum_services.runtime.models import Runtime
     from consum_services.runtime.pull import Pulled
 
+# What the environment says of these is meant for servers.
+_NOT_A_SERVER = {"api_keys": (), "rate_limit": None, "redis_url": None}
+
 
 @contextmanager
-def app_for(role: Role | Literal["gateway", "all"], warm: bool, **given: Any) -> Iterator[FastAPI]:
-    """`given` overrides settings. With `warm`, the default models load now, not on first use."""
-    if role == "gateway":
-        yield create_gateway(Settings(**given))
-        return
-    # Imported here, since a lone gateway has no torch.
-    from consum_services.runtime.models import Runtime, settings_for_this_machine
-
-    settings = settings_for_this_machine(**given)
-    runtime = Runtime(settings)
-    if role != "all":
-        yield _service_app(role, runtime, warm)
-        return
-    local_roles = [role for role in ROLES if not getattr(settings, f"{role}_url")]
+def app_for(role: Role | Literal["gateway", "all"], **given: Any) -> Iterator[ASGIApp]:
+    """An app that is fit to face a network. `given` overrides settings."""
     with ExitStack() as stack:
-        urls = {}
-        for local in local_roles:
-            server = BackgroundServer(_service_app(local, runtime, warm))
-            urls[f"{local}_url"] = f"unix://{stack.enter_context(closing(server)).socket}"
-        yield create_gateway(settings.model_copy(update=urls), local_roles)
+        if role == "gateway":
+            settings = Settings(**given)
+            app = create_gateway(settings)
+        else:
+            runtime = _runtime(given)
+            settings = runtime.settings
+            warm = settings.warm or _defaults(settings)
+            app = _whole(runtime, warm, stack) if role == "all" else _service(role, runtime, warm)
+        name = "gateway" if role == "all" else role
+        yield Observed(Guard(app, settings, open_reads=name == "gateway"), name)
 
 
 @contextmanager
 def embedded_server(**given: Any) -> Iterator[str]:
-    """The whole of ConSUM in this process. -> the gateway's socket"""
-    with app_for("all", warm=False, **given) as app, closing(BackgroundServer(app)) as server:
-        yield server.socket
+    """The whole of ConSUM in this process, loading models on first use. -> the gateway's socket"""
+    with ExitStack() as stack:
+        gateway = _whole(_runtime(_NOT_A_SERVER | given), [], stack)
+        yield _in_background(gateway, "gateway", stack)
 
 
 def pull_models(on_progress: Callable[[Progress], object], **given: Any) -> "Pulled":
-    from consum_services.runtime.models import Runtime, settings_for_this_machine
     from consum_services.runtime.pull import pull
 
-    return pull(Runtime(settings_for_this_machine(**given)), on_progress)
+    return pull(_runtime(given), on_progress)
 
 
-def _service_app(role: Role, runtime: "Runtime", warm: bool) -> FastAPI:
+def _runtime(given: dict[str, Any]) -> "Runtime":
+    # Imported here, since a lone gateway has no torch.
+    from consum_services.runtime.models import Runtime, settings_for_this_machine
+
+    return Runtime(settings_for_this_machine(**given))
+
+
+def _defaults(settings: Settings) -> list[str]:
+    return [settings.generator, "support", settings.consistency, "menli", *settings.metrics]
+
+
+def _whole(runtime: "Runtime", warm: Sequence[str], stack: ExitStack) -> FastAPI:
+    """The gateway, with each service that has no URL running beside it."""
     settings = runtime.settings
-    defaults = [settings.generator, "support", settings.consistency, "menli", *settings.metrics]
-    service = import_module(f"consum_services.{role}.app")
-    app: FastAPI = service.create_app(runtime, (settings.warm or defaults) if warm else [])
+    warm = [name for name in warm if name not in settings.metric_urls]
+    local_roles = [role for role in ROLES if not getattr(settings, f"{role}_url")]
+    urls = {
+        f"{role}_url": f"unix://{_in_background(_service(role, runtime, warm), role, stack)}"
+        for role in local_roles
+    }
+    return create_gateway(settings.model_copy(update=urls), local_roles)
+
+
+def _service(role: Role, runtime: "Runtime", warm: Sequence[str]) -> FastAPI:
+    app: FastAPI = import_module(f"consum_services.{role}.app").create_app(runtime, warm)
     return app
+
+
+def _in_background(app: FastAPI, role: str, stack: ExitStack) -> str:
+    """-> its socket"""
+    return stack.enter_context(closing(BackgroundServer(Observed(app, role), role))).socket

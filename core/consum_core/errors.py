@@ -1,6 +1,8 @@
 """Every error that a caller can see. Each travels as an RFC 9457 problem document.
 
 ConsumError
+├── Unauthorized        401
+├── Forbidden           403
 ├── InvalidRequest      422
 ├── TooLarge            413
 ├── Overloaded          429
@@ -9,7 +11,7 @@ ConsumError
 """
 
 from collections.abc import Mapping
-from http import HTTPStatus
+from http.client import responses
 from typing import Any
 
 from pydantic import BaseModel
@@ -47,7 +49,7 @@ class ConsumError(Exception):
 
     def to_problem(self) -> Problem:
         return Problem(
-            title=HTTPStatus(self.status).phrase,
+            title=responses.get(self.status, "Error"),
             status=self.status,
             detail=str(self),
             field=self.field,
@@ -62,6 +64,14 @@ class ConsumError(Exception):
             problem.detail.removeprefix(f"{problem.field}: "),
             **problem.model_dump(include={"field", "service", "retry_after_s", "status"}),
         )
+
+
+class Unauthorized(ConsumError):
+    status = 401
+
+
+class Forbidden(ConsumError):
+    status = 403
 
 
 class InvalidRequest(ConsumError):
@@ -88,3 +98,7 @@ class Unavailable(ConsumError):
 
 class DeadlineExceeded(ConsumError):
     status = 504
+
+    @classmethod
+    def of_request(cls) -> "DeadlineExceeded":
+        return cls("ran out before the work was done", field="deadline_ms")

@@ -1,5 +1,6 @@
 """The FastAPI shell that the gateway and every service share: one shape for all errors."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from importlib.metadata import version
@@ -12,8 +13,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from consum_core.errors import ConsumError, InvalidRequest
+from consum_core.errors import ConsumError, InvalidRequest, Unauthorized, Unavailable
 from consum_core.faults import as_consum_error
+from consum_core.logs import note
 
 Lifespan = Callable[[FastAPI], AbstractAsyncContextManager[None]]
 
@@ -35,12 +37,20 @@ def new_app(title: str, lifespan: Lifespan, **options: Any) -> FastAPI:
     return app
 
 
+def is_read(scope: Scope) -> bool:
+    return scope["method"] in ("GET", "HEAD")
+
+
 def problem_response(error: ConsumError) -> Response:
+    note(service=error.service)
+    headers = {"Retry-After": str(error.retry_after_s)} if error.retry_after_s else {}
+    if isinstance(error, Unauthorized):
+        headers["WWW-Authenticate"] = "Bearer"
     return Response(
         error.to_problem().model_dump_json(exclude_none=True),
         status_code=error.status,
         media_type="application/problem+json",
-        headers={"Retry-After": str(error.retry_after_s)} if error.retry_after_s else None,
+        headers=headers,
     )
 
 
@@ -80,7 +90,9 @@ class _HideFaults:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = scope["type"] != "http"
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = False
 
         async def watch(message: Message) -> None:
             nonlocal started
@@ -88,8 +100,12 @@ class _HideFaults:
             await send(message)
 
         try:
-            await self._app(scope, receive, watch)
+            return await self._app(scope, receive, watch)
+        except asyncio.CancelledError:  # The time to drain has run out.
+            failure: ConsumError = Unavailable("The server is shutting down.", retry_after_s=1)
         except Exception as error:
-            response = problem_response(as_consum_error(error))
-            if not started:
-                await response(scope, receive, send)
+            failure = as_consum_error(error)
+        note(status=failure.status)
+        if not started:
+            await problem_response(failure)(scope, receive, send)
+        return None

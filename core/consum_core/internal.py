@@ -1,7 +1,8 @@
 """The contract between the gateway and the model services.
 
-A service answers work with server-sent `Event`s: progress and heartbeats (empty events), then a
-result or an error. Silence therefore means a fault, and closing the stream cancels the work.
+A service answers work with a 429, or with server-sent `Event`s: progress and heartbeats (empty
+events), then a result or an error. Silence therefore means a fault, and closing the stream cancels
+the work.
 """
 
 from typing import Generic, Literal, TypeVar
@@ -37,6 +38,17 @@ class Terms(BaseModel):
     """Nothing of it may be kept once it is answered."""
 
 
+class Task(BaseModel):
+    terms: Terms = Terms()
+
+
+class Listing(BaseModel):
+    """A service's metrics or generators."""
+
+    role: Role
+    names: list[str]
+
+
 class Description(BaseModel):
     """What a service says of one of its metrics or generators."""
 
@@ -46,7 +58,7 @@ class Description(BaseModel):
     takes_instructions: bool = False
 
 
-class GenerateTask(BaseModel):
+class GenerateTask(Task):
     generator: str
     document: str
     num_candidates: int
@@ -64,7 +76,7 @@ class Pool(BaseModel):
     signature: str = ""
 
 
-class ScoreTask(BaseModel):
+class ScoreTask(Task):
     metric: str
     summaries: list[str]
     document: str = ""

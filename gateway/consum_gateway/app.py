@@ -5,30 +5,40 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
+from consum_core.admission import Admission
 from consum_core.http import new_app
 from consum_core.internal import Role
 from consum_core.settings import Settings
 from consum_gateway.api_docs import add_api_docs
 from consum_gateway.body_limit import BodyLimit
-from consum_gateway.cache import MemoryCache
+from consum_gateway.cache import Cache, MemoryCache
 from consum_gateway.catalog import Catalog
+from consum_gateway.rate_limit import RateLimit
+from consum_gateway.redis_cache import RedisCache
 from consum_gateway.routes import router
+from consum_gateway.session import Flights
 
 
 def create_app(settings: Settings, local_roles: Sequence[Role] = ()) -> FastAPI:
     """`local_roles` are the services in this process. Only they decide whether it is ready."""
     catalog = Catalog(settings)
+    cache = _cache(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         await catalog.close()
+        await cache.close()
 
     app = new_app("ConSUM", lifespan, docs_url=None, redoc_url=None)
     app.state.settings = settings
     app.state.catalog = catalog
-    app.state.cache = MemoryCache(settings.cache_bytes)
+    app.state.cache = cache
+    app.state.flights = Flights()
+    app.state.admission = Admission("gateway", settings.max_queue)
     app.add_middleware(BodyLimit, max_bytes=settings.max_body_bytes)
+    if settings.rate_limit:
+        app.add_middleware(RateLimit, rate=settings.rate_limit)
     app.include_router(router)
     add_api_docs(app)
 
@@ -39,3 +49,9 @@ def create_app(settings: Settings, local_roles: Sequence[Role] = ()) -> FastAPI:
         return {"status": "ready"}
 
     return app
+
+
+def _cache(settings: Settings) -> Cache:
+    if settings.redis_url:
+        return RedisCache(settings.redis_url.get_secret_value(), settings.cache_ttl_s)
+    return MemoryCache(settings.cache_bytes, settings.cache_ttl_s)

@@ -1,20 +1,19 @@
 """The routes that do work."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.security import HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
-from pydantic import BaseModel
 
 from consum_core.api import ScoreRequest, ScoreResponse, SummarizeRequest, SummarizeResponse
 from consum_core.errors import Problem
-from consum_gateway import delivery
-from consum_gateway.cache import MemoryCache
+from consum_gateway.delivery import Events, Work
 from consum_gateway.score import plan_score
-from consum_gateway.session import Emit, Session
 from consum_gateway.summarize import Summarization
 from consum_gateway.summarize_plan import plan_summarize
+from consum_gateway.ticket import RequestTicket
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {
@@ -22,65 +21,83 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
         "content": {"application/problem+json": {"schema": Problem.model_json_schema()}},
     }
     for status, description in {
+        401: "No valid key, on a server that has keys",
+        403: "A foreign Host or Origin, on a server without keys",
         413: "Past a limit",
         422: "Bad input",
-        429: "At capacity",
+        429: "The queue is full, or the key is over its rate limit",
         503: "A service or a model is unavailable",
         504: "The deadline was missed",
     }.items()
 }
-router = APIRouter(responses=_PROBLEMS)
+_SMALL_WORK_TOKENS = 4000
+_SMALL_DOCUMENT_CHARS = 50_000
 
 
-def _work(
-    run: Callable[[Session], Awaitable[BaseModel]], request: Request, deadline_ms: int | None
-) -> delivery.Work:
-    state = request.app.state
-    no_store = "no-store" in ",".join(request.headers.getlist("Cache-Control")).lower()
-    cache = MemoryCache(max_bytes=0) if no_store else state.cache
-
-    def work(emit: Emit) -> Awaitable[BaseModel]:
-        return delivery.within_deadline(run(Session(state.catalog, cache, emit)), deadline_ms)
-
-    return work
+def work_router() -> APIRouter:
+    """Describes the key and the refusals in OpenAPI. The key itself is checked by `Guard`."""
+    return APIRouter(responses=_PROBLEMS, dependencies=[Depends(HTTPBearer(auto_error=False))])
 
 
-# Planning is a dependency: once a stream has begun, a refusal can no longer set the status.
-async def _summarizing(body: SummarizeRequest, request: Request) -> delivery.Work:
-    plan = await plan_summarize(body, request.app.state.settings, request.app.state.catalog)
-    return _work(lambda session: Summarization(plan, session).run(), request, body.deadline_ms)
+# These are dependencies because, once a stream has begun, a refusal can no longer set the status.
+async def _summarizing(body: SummarizeRequest, request: Request, ticket: RequestTicket) -> Work:
+    ticket.terms.deadline_ms = body.deadline_ms
+    async with ticket.within_deadline():
+        plan = await plan_summarize(body, request.app.state.settings, request.app.state.catalog)
+    return Work(request, ticket, lambda session: Summarization(plan, session).run())
 
 
-async def _scoring(body: ScoreRequest, request: Request) -> delivery.Work:
-    plan = await plan_score(body, request.app.state.settings, request.app.state.catalog)
-    return _work(plan.run, request, body.deadline_ms)
+async def _scoring(body: ScoreRequest, request: Request, ticket: RequestTicket) -> Work:
+    ticket.terms.deadline_ms = body.deadline_ms
+    async with ticket.within_deadline():
+        plan = await plan_score(body, request.app.state.settings, request.app.state.catalog)
+    is_short = len(body.document or "") <= _SMALL_DOCUMENT_CHARS
+    ticket.terms.small = is_short and plan.work_tokens <= _SMALL_WORK_TOKENS
+    return Work(request, ticket, plan.run)
 
 
-Summarizing = Annotated[delivery.Work, Depends(_summarizing)]
-Scoring = Annotated[delivery.Work, Depends(_scoring)]
+Summarizing = Annotated[Work, Depends(_summarizing)]
+Scoring = Annotated[Work, Depends(_scoring)]
+
+
+async def _summarize_events(work: Summarizing) -> AsyncIterator[Events]:
+    async with work.stream() as events:
+        yield events
+
+
+async def _score_events(work: Scoring) -> AsyncIterator[Events]:
+    async with work.stream() as events:
+        yield events
+
+
+router = work_router()
 
 
 @router.post("/summarize", response_model=SummarizeResponse)
-async def summarize(work: Summarizing, request: Request) -> Response:
+async def summarize(work: Summarizing) -> Response:
     """The best of many summaries, with each claim traced to its evidence."""
-    return await delivery.respond(work, request)
+    return await work.respond()
 
 
 @router.post("/summarize/stream", response_class=EventSourceResponse)
-async def summarize_stream(work: Summarizing) -> AsyncIterator[ServerSentEvent]:
+async def summarize_stream(
+    events: Annotated[Events, Depends(_summarize_events)],
+) -> AsyncIterator[ServerSentEvent]:
     """The events `stage`, `candidates` and `scores`, then `result` or `error`."""
-    async for event in delivery.stream(work):
+    async for event in events:
         yield event
 
 
 @router.post("/score", response_model=ScoreResponse)
-async def score(work: Scoring, request: Request) -> Response:
+async def score(work: Scoring) -> Response:
     """Metrics of summaries that you already have."""
-    return await delivery.respond(work, request)
+    return await work.respond()
 
 
 @router.post("/score/stream", response_class=EventSourceResponse)
-async def score_stream(work: Scoring) -> AsyncIterator[ServerSentEvent]:
+async def score_stream(
+    events: Annotated[Events, Depends(_score_events)],
+) -> AsyncIterator[ServerSentEvent]:
     """`stage` events, then `result` or `error`."""
-    async for event in delivery.stream(work):
+    async for event in events:
         yield event

@@ -15,6 +15,7 @@ from consum_gateway.session import Session
 class ScorePlan:
     request: ScoreRequest
     metrics: list[Served]
+    work_tokens: int
 
     async def run(self, session: Session) -> ScoreResponse:
         request = self.request
@@ -48,4 +49,4 @@ async def plan_score(request: ScoreRequest, settings: Settings, catalog: Catalog
     texts = [*request.summaries, *(claim for claims in request.claims or () for claim in claims)]
     work = work_tokens(metrics, list(map(len, texts)), len(document), list(map(len, references)))
     check_size(settings, "max_work_tokens", "summaries", work)
-    return ScorePlan(request, metrics)
+    return ScorePlan(request, metrics, work)

@@ -6,11 +6,13 @@ from typing import TypeVar
 
 import httpx
 from httpx_sse import EventSource
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, SecretStr, TypeAdapter, ValidationError
 
 from consum_core.api import Progress
-from consum_core.errors import ConsumError, Problem, Unavailable
-from consum_core.internal import Description, Event
+from consum_core.errors import ConsumError, Overloaded, Problem, Unauthorized, Unavailable
+from consum_core.internal import ROLES, Description, Event, Listing
+from consum_core.logs import request_id
+from consum_core.observe import REQUEST_ID
 
 T = TypeVar("T")
 Result = TypeVar("Result", bound=BaseModel)
@@ -22,15 +24,16 @@ _DESCRIBE_TIMEOUT = httpx.Timeout(12, connect=3)
 
 
 class ServiceClient:
-    """`url` is `http://host:port` or `unix:///path/to/socket`."""
+    """`url` is `http://host:port` or `unix:///path/to/socket`. Errors name the service `name`."""
 
-    def __init__(self, name: str, url: str) -> None:
+    def __init__(self, name: str, url: str, key: SecretStr | None) -> None:
         self.name = name
         socket = url.removeprefix(UNIX_SCHEME) if url.startswith(UNIX_SCHEME) else None
-        # The services bound their own queues.
+        # The gateway's own queue bounds the connections.
         limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
         self._http = httpx.AsyncClient(
             base_url="http://localhost" if socket else url,
+            headers={"Authorization": f"Bearer {key.get_secret_value()}"} if key else None,
             transport=httpx.AsyncHTTPTransport(uds=socket, limits=limits),
             timeout=_TIMEOUT,
         )
@@ -41,8 +44,8 @@ class ServiceClient:
     async def check_ready(self) -> None:
         await self._get("/readyz", TypeAdapter(dict[str, str]))
 
-    async def names(self) -> list[str]:
-        return await self._get("/plugins", TypeAdapter(list[str]))
+    async def listing(self) -> Listing:
+        return await self._get("/plugins", TypeAdapter(Listing))
 
     async def describe(self, name: str) -> Description:
         return await self._get(f"/plugins/{name}", TypeAdapter(Description))
@@ -52,18 +55,21 @@ class ServiceClient:
         path: str,
         task: BaseModel,
         result_type: type[Result],
-        on_progress: Callable[[Progress], None],
+        on_progress: Callable[[Progress | None], None],
     ) -> Result:
+        """The first progress is None, and says that the service has taken the task."""
         event_type = Event[result_type]  # type: ignore[valid-type]
         result: Result | None = None
         with self._as_unavailable():
-            body, headers = task.model_dump_json(), {"Content-Type": "application/json"}
+            body = task.model_dump_json()
+            headers = {"Content-Type": "application/json", REQUEST_ID: request_id() or ""}
             async with self._http.stream("POST", path, content=body, headers=headers) as response:
-                response.raise_for_status()
+                await self._check(response)
+                on_progress(None)
                 async for message in EventSource(response).aiter_sse():
                     event = event_type.model_validate_json(message.data)
                     if event.error:
-                        raise ConsumError.from_problem(event.error)
+                        raise self._named(event.error)
                     if event.progress:
                         on_progress(event.progress)
                     result = event.result
@@ -74,15 +80,29 @@ class ServiceClient:
     async def _get(self, path: str, reply: TypeAdapter[T]) -> T:
         with self._as_unavailable():
             response = await self._http.get(path, timeout=_DESCRIBE_TIMEOUT)
-            if response.status_code == Unavailable.status:
-                problem = Problem.model_validate_json(response.content)
-                raise Unavailable(problem.detail, service=self.name)
-            return reply.validate_json(response.raise_for_status().content)
+            await self._check(response)
+            return reply.validate_json(response.content)
+
+    async def _check(self, response: httpx.Response) -> None:
+        if response.status_code in (Overloaded.status, Unavailable.status):
+            raise self._named(Problem.model_validate_json(await response.aread()))
+        if response.status_code == Unauthorized.status:
+            raise self._unavailable("it needs another CONSUM_SERVICE_KEY")
+        if not response.is_success:
+            raise self._unavailable(f"it answered {response.status_code}")
 
     @contextmanager
     def _as_unavailable(self) -> Iterator[None]:
         try:
             yield
         except (httpx.HTTPError, ValidationError) as error:
-            detail = f"The {self.name} service is unavailable ({type(error).__name__})."
-            raise Unavailable(detail, service=self.name, retry_after_s=5) from error
+            raise self._unavailable(type(error).__name__) from error
+
+    def _named(self, problem: Problem) -> ConsumError:
+        """A service may blame one behind it, such as an LLM."""
+        service = self.name if problem.service in (None, *ROLES) else problem.service
+        return ConsumError.from_problem(problem.model_copy(update={"service": service}))
+
+    def _unavailable(self, reason: str) -> Unavailable:
+        detail = f"The {self.name} service is unavailable ({reason})."
+        return Unavailable(detail, service=self.name, retry_after_s=5)

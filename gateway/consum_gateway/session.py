@@ -1,39 +1,52 @@
 """One request's dealings with the cache and the services."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import BaseModel
+from prometheus_client import Counter
+from pydantic import BaseModel, ValidationError
 
 from consum_core.api import CacheUse, MetricResult, Progress, Usage
-from consum_core.internal import GenerateTask, Pool, Scores, ScoreTask
-from consum_gateway.cache import Cache, cache_key
+from consum_core.errors import DeadlineExceeded, Overloaded
+from consum_core.internal import GenerateTask, Pool, Scores, ScoreTask, Task
+from consum_gateway.cache import NO_CACHE, Cache, cache_key
 from consum_gateway.catalog import Catalog, Served
+from consum_gateway.single_flight import Listener, SingleFlight
+from consum_gateway.ticket import Ticket
 
-Stored = TypeVar("Stored", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 Emit = Callable[[str, BaseModel], None]
 """Takes an event's name and its data."""
+Flights = SingleFlight[Progress | None]
+_LOOKUPS = Counter("consum_cache_lookups", "Scores and pools looked up in the cache", ["result"])
+_HITS, _MISSES = _LOOKUPS.labels("hit"), _LOOKUPS.labels("miss")
 
 
-@dataclass
 class Session:
     """Results are looked up under the signature that a service last stated, and stored under the
     one in their own reply. So mixed versions during an upgrade can't poison the cache."""
 
-    catalog: Catalog
-    cache: Cache
-    emit: Emit = lambda _name, _data: None
-    cache_use: CacheUse = field(default_factory=CacheUse)
+    def __init__(
+        self, catalog: Catalog, cache: Cache, flights: Flights, ticket: Ticket, emit: Emit
+    ) -> None:
+        self.emit = emit
+        self.cache_use = CacheUse()
+        self._catalog = catalog
+        self._ticket = ticket
+        self._entries = NO_CACHE if ticket.terms.no_store else cache.for_one_request()
+        self._flights = Flights() if ticket.terms.no_store else flights
 
     async def generate(self, generator: Served, task: GenerateTask) -> Pool:
-        content = cache_key(task.model_dump())
-        [pool] = await self._load([cache_key(generator.description.signature, content)], Pool)
-        if pool is not None:
-            return pool.model_copy(update={"usage": Usage()})  # Nothing was spent on it this time.
-        pool = await generator.service.run("/generate", task, Pool, self._progress(generator))
-        await self._store({cache_key(pool.signature, content): pool})
-        return pool
+        content = cache_key(task)
+        [pool] = await self._load(generator, [content], Pool)
+        if pool is None:
+            pool, paid = await self._call(
+                generator, "/generate", task, Pool, lambda pool: {content: pool}
+            )
+            if paid:
+                return pool
+        return pool.model_copy(update={"usage": Usage()})  # Nothing was spent on it this time.
 
     async def score(
         self,
@@ -45,11 +58,11 @@ class Session:
     ) -> list[MetricResult]:
         """Only the summaries that the cache lacks go to the service, and each only once."""
         if metric.role == "utility":
-            task = ScoreTask(metric=metric.name, summaries=[], references=list(references))
+            blank = ScoreTask(metric=metric.name, summaries=[], references=list(references))
             claims = None
         else:
-            task = ScoreTask(metric=metric.name, summaries=[], document=document)
-        context = cache_key(task.metric, task.document, task.references)
+            blank = ScoreTask(metric=metric.name, summaries=[], document=document)
+        context = cache_key(blank)
         contents = [
             cache_key(context, summary, claims[index] if claims else None)
             for index, summary in enumerate(summaries)
@@ -57,36 +70,77 @@ class Session:
         index_of = {content: index for index, content in enumerate(contents)}
 
         async def compute(wanted: Sequence[str]) -> dict[str, MetricResult]:
+            def by_content(scores: Scores) -> dict[str, MetricResult]:
+                return dict(zip(wanted, scores.results, strict=True))
+
+            task = blank.model_copy()
             task.summaries = [summaries[index_of[content]] for content in wanted]
             task.claims = [claims[index_of[content]] for content in wanted] if claims else None
-            scores = await metric.service.run("/score", task, Scores, self._progress(metric))
-            fresh = dict(zip(wanted, scores.results, strict=True))
-            await self._store({cache_key(r.signature, content): r for content, r in fresh.items()})
-            return fresh
+            scores, _ = await self._call(metric, "/score", task, Scores, by_content)
+            return by_content(scores)
 
-        keys = [cache_key(metric.description.signature, content) for content in index_of]
-        cached = zip(index_of, await self._load(keys, MetricResult), strict=True)
+        cached = zip(index_of, await self._load(metric, list(index_of), MetricResult), strict=True)
         results = {content: result for content, result in cached if result is not None}
         if missing := [content for content in index_of if content not in results]:
             results |= await compute(missing)
         if len({result.signature for result in results.values()}) > 1:
             # The service has changed, and scores of two versions can't be compared.
-            self.catalog.forget()
+            self._catalog.forget()
             results = await compute(list(index_of))
         return [results[content] for content in contents]
 
-    async def _load(self, keys: Sequence[str], kind: type[Stored]) -> list[Stored | None]:
-        values = await self.cache.get_many(keys)
-        self.cache_use.misses += values.count(None)
-        self.cache_use.hits += len(values) - values.count(None)
-        return [None if value is None else kind.model_validate_json(value) for value in values]
+    async def _load(
+        self, served: Served, contents: Sequence[str], kind: type[Model]
+    ) -> list[Model | None]:
+        if not contents:
+            return []
+        keys = [cache_key(served.description.signature, content) for content in contents]
+        loaded = [_parse(value, kind) for value in await self._entries.get_many(keys)]
+        misses = sum(value is None for value in loaded)
+        self.cache_use.misses += misses
+        self.cache_use.hits += len(loaded) - misses
+        _MISSES.inc(misses)
+        _HITS.inc(len(loaded) - misses)
+        return loaded
 
-    async def _store(self, entries: dict[str, Stored]) -> None:
-        encoded = {key: value.model_dump_json().encode() for key, value in entries.items()}
-        await self.cache.set_many(encoded)
+    async def _call(
+        self,
+        served: Served,
+        path: str,
+        task: Task,
+        kind: type[Model],
+        by_content: Callable[[Model], Mapping[str, Pool | MetricResult]],
+    ) -> tuple[Model, bool]:
+        """Makes the call and caches its reply, or joins an identical call that is under way.
+        -> the reply, and whether this request made the call"""
 
-    def _progress(self, served: Served) -> Callable[[Progress], None]:
-        def forward(progress: Progress) -> None:
-            self.emit("stage", progress.model_copy(update={"source": served.name}))
+        async def call(tell: Listener[Progress | None]) -> Model:
+            on_terms = task.model_copy(update={"terms": self._ticket.terms_now()})
+            reply = await served.service.run(path, on_terms, kind, tell)
+            await self._entries.set_many(
+                {
+                    cache_key(value.signature, content): value.model_dump_json().encode()
+                    for content, value in by_content(reply).items()
+                }
+            )
+            return reply
 
-        return forward
+        def listen(progress: Progress | None) -> None:
+            self._ticket.accept()
+            if progress:
+                self.emit("stage", progress.model_copy(update={"source": served.name}))
+
+        key = cache_key(served.description.signature, task)
+        async with self._ticket.calling():
+            while key in self._flights:
+                # These come of the other request's terms, and need not befall this one.
+                with suppress(Overloaded, DeadlineExceeded):
+                    return await self._flights.run(key, call, listen), False
+            return await self._flights.run(key, call, listen), True
+
+
+def _parse(value: bytes | None, kind: type[Model]) -> Model | None:
+    try:
+        return kind.model_validate_json(value) if value else None
+    except ValidationError:  # Another version of ConSUM wrote it.
+        return None

@@ -33,6 +33,6 @@ def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
 
     @service.app.post("/generate")
     async def _generate(task: GenerateTask) -> StreamingResponse:
-        return service.run(lambda: generate(task))
+        return service.run(lambda: generate(task), task.terms)
 
     return service.app

@@ -1,7 +1,7 @@
 """The app shell of a model service: its catalogue, its readiness, and one route that does work."""
 
-import asyncio
 import logging
+import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Generic
@@ -13,15 +13,16 @@ from pydantic import BaseModel
 from consum_core.errors import ConsumError, Unavailable
 from consum_core.faults import as_consum_error
 from consum_core.http import new_app
-from consum_core.internal import Description, Role
+from consum_core.internal import Description, Listing, Role, Terms
 from consum_services.runtime.plugins import P, Registry
 from consum_services.runtime.streaming import JobRunner
 
+_LONGEST_PAUSE_S = 30
 logger = logging.getLogger("consum")
 
 
 class Service(Generic[P]):
-    """`warm_up` runs at start, in the background. The service is ready once it has returned."""
+    """`warm_up` runs at start, in the background. It is tried again until it returns."""
 
     def __init__(
         self, role: Role, plugins: Registry[P], max_queue: int, warm_up: Callable[[], object]
@@ -33,34 +34,41 @@ class Service(Generic[P]):
         self._jobs = JobRunner(role, max_queue)
         self.app = new_app(f"ConSUM {role}", self._lifespan, openapi_url=None)
         self.app.get("/readyz")(self._ready)
-        self.app.get("/plugins")(self._names)
+        self.app.get("/plugins")(self._listing)
         self.app.get("/plugins/{name}")(self._describe)
 
-    def run(self, work: Callable[[], BaseModel]) -> StreamingResponse:
-        return StreamingResponse(self._jobs.stream(work), media_type="text/event-stream")
+    def run(self, work: Callable[[], BaseModel], terms: Terms) -> StreamingResponse:
+        return self._jobs.start(work, terms)
 
     @asynccontextmanager
     async def _lifespan(self, _: FastAPI) -> AsyncIterator[None]:
-        warming = asyncio.create_task(self._become_ready())
+        stopping = threading.Event()
+        # Not the loop's executor, which would hold up a shutdown until a download has ended.
+        threading.Thread(target=self._become_ready, args=[stopping], daemon=True).start()
         yield
-        warming.cancel()
+        stopping.set()
 
-    async def _become_ready(self) -> None:
-        try:
-            await asyncio.to_thread(self._warm_up)
-        except Exception as error:
-            self._not_ready = Unavailable(str(as_consum_error(error)), service=self._role)
-            logger.error("The %s service is not ready. %s", self._role, self._not_ready)
-        else:
-            self._not_ready = None
+    def _become_ready(self, stopping: threading.Event) -> None:
+        pause_s = 1
+        while not stopping.is_set():
+            try:
+                self._warm_up()
+            except Exception as error:  # The hub, or an LLM, may be back later.
+                self._not_ready = Unavailable(str(as_consum_error(error)), service=self._role)
+                logger.error("The %s service is not ready. %s", self._role, self._not_ready)
+                stopping.wait(pause_s := min(2 * pause_s, _LONGEST_PAUSE_S))
+            else:
+                self._not_ready = None
+                logger.info("The %s service is ready.", self._role)
+                return
 
     async def _ready(self) -> dict[str, str]:
         if self._not_ready:
             raise self._not_ready.with_traceback(None)
         return {"status": "ready"}
 
-    async def _names(self) -> list[str]:
-        return self._plugins.names
+    async def _listing(self) -> Listing:
+        return Listing(role=self._role, names=self._plugins.names)
 
     def _describe(self, name: str) -> Description:
         return self._plugins[name].describe()

@@ -15,6 +15,8 @@ class Cancelled(Exception):
 class Job:
     on_progress: Callable[[Progress], object] = lambda _: None
     cancelled: bool = False
+    no_store: bool = False
+    """Nothing that derives from the request's text may outlive it."""
 
     def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
         self.on_progress(Progress(stage=stage, done=done, total=total))

@@ -34,6 +34,6 @@ def create_scoring_app(
 
     @service.app.post("/score")
     async def _score(task: ScoreTask) -> StreamingResponse:
-        return service.run(lambda: score(task))
+        return service.run(lambda: score(task), task.terms)
 
     return service.app

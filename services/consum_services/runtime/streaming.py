@@ -6,63 +6,82 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
+from starlette.types import Receive, Scope, Send
 
-from consum_core.admission import QUEUE_DEPTH
+from consum_core.admission import Admission
 from consum_core.api import Progress
-from consum_core.errors import Overloaded
+from consum_core.errors import DeadlineExceeded
 from consum_core.faults import as_consum_error
-from consum_core.internal import HEARTBEAT_S, Event
+from consum_core.internal import HEARTBEAT_S, Event, Terms
+from consum_core.logs import note
+from consum_core.observe import CLIENT_CLOSED
 from consum_services.runtime.job import Job, running_job
 
 _PROGRESS_INTERVAL_S = 0.1
 
 
 class JobRunner:
-    def __init__(self, service: str, max_queue: int) -> None:
-        self._service = service
-        self._max_queue = max_queue
-        self._threads = ThreadPoolExecutor(max_queue, thread_name_prefix=f"consum-{service}")
-        self.queue_depth = 0
-        QUEUE_DEPTH.labels(service).set_function(lambda: self.queue_depth)
+    def __init__(self, role: str, max_queue: int) -> None:
+        self._admission = Admission(role, max_queue)
+        # By `small`. Admitted requests beyond `max_queue` wait here for a thread.
+        self._threads = {
+            small: ThreadPoolExecutor(max_queue, thread_name_prefix=f"consum-{role}")
+            for small in (True, False)
+        }
 
-    async def stream(self, work: Callable[[], BaseModel]) -> AsyncIterator[str]:
-        """Server-sent events. Closing the iterator cancels the work at its next step."""
-        if self.queue_depth >= self._max_queue:
-            detail = f"The {self._service} service is at capacity."
-            error = Overloaded(detail, service=self._service, retry_after_s=5)
-            yield _encode(Event(error=error.to_problem()))
-            return
+    def start(self, work: Callable[[], BaseModel], terms: Terms) -> StreamingResponse:
+        """Raises `Overloaded` when the queue is full."""
+        leave = self._admission.enter(terms)
         latest: deque[Progress] = deque(maxlen=1)
-        job = Job(on_progress=latest.append)
-        outcome = self._start(job, work)
-        loop = asyncio.get_running_loop()
-        try:
-            sent_at = loop.time()
-            while not (await asyncio.wait([outcome], timeout=_PROGRESS_INTERVAL_S))[0]:
-                if latest or loop.time() - sent_at >= HEARTBEAT_S:
-                    yield _encode(Event(progress=latest.pop() if latest else None))
-                    sent_at = loop.time()
-        finally:
-            job.cancelled = not outcome.done()
-        if failure := outcome.exception():
-            problem = as_consum_error(failure).to_problem()
-            yield _encode(Event(error=problem.model_copy(update={"service": self._service})))
-        else:
-            yield _encode(Event(result=outcome.result()))
+        job = Job(on_progress=latest.append, no_store=terms.no_store)
 
-    def _start(self, job: Job, work: Callable[[], BaseModel]) -> asyncio.Future[BaseModel]:
+        def run() -> BaseModel:
+            running_job.set(job)
+            job.raise_if_cancelled()
+            return work()
+
         def finished(outcome: asyncio.Future[BaseModel]) -> None:
-            self.queue_depth -= 1
+            leave()
             outcome.exception()  # Seen: a cancelled job's error has nobody to go to.
 
-        context = contextvars.copy_context()
-        context.run(running_job.set, job)
-        self.queue_depth += 1
-        outcome = asyncio.wrap_future(self._threads.submit(context.run, work))
+        thread = self._threads[terms.small].submit(contextvars.copy_context().run, run)
+        outcome = asyncio.wrap_future(thread)
         outcome.add_done_callback(finished)
-        return outcome
+        return _JobStream(job, _events(outcome, latest, terms.deadline_ms))
 
 
-def _encode(event: BaseModel) -> str:
-    return f"data: {event.model_dump_json()}\n\n"
+class _JobStream(StreamingResponse):
+    """However the response ends, the job stops at its next step."""
+
+    def __init__(self, job: Job, events: AsyncIterator[Event[BaseModel]]) -> None:
+        lines = (f"data: {event.model_dump_json()}\n\n" async for event in events)
+        super().__init__(lines, media_type="text/event-stream")
+        self._job = job
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        note(status=CLIENT_CLOSED)  # Until the last event says otherwise.
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._job.cancelled = True
+
+
+async def _events(
+    outcome: asyncio.Future[BaseModel], latest: deque[Progress], deadline_ms: int | None
+) -> AsyncIterator[Event[BaseModel]]:
+    clock = asyncio.get_running_loop().time
+    started = sent_at = clock()
+    try:
+        while not (await asyncio.wait([outcome], timeout=_PROGRESS_INTERVAL_S))[0]:
+            if deadline_ms and clock() - started > deadline_ms / 1000:
+                raise DeadlineExceeded.of_request()
+            if latest or clock() - sent_at >= HEARTBEAT_S:
+                yield Event(progress=latest.pop() if latest else None)
+                sent_at = clock()
+        last: Event[BaseModel] = Event(result=outcome.result())
+    except Exception as error:
+        last = Event(error=as_consum_error(error).to_problem())
+    note(status=last.error.status if last.error else 200)
+    yield last
