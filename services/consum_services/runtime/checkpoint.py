@@ -79,13 +79,13 @@ class Checkpoint:
         return name in self._tensor_files
 
     def tensor(self, name: str) -> torch.Tensor:
-        """Reads one tensor and lets go of the file, so that loading never holds a model twice."""
+        """Mapped from its file: it costs only the pages that are read, and only while it lives."""
         file = self._tensor_files[name]
         if file.suffix == ".bin":
-            return _read_pickled(file)[name].clone()
+            return _read_pickled(file)[name]
         with safe_open(file, "pt") as tensors:
             tensor: torch.Tensor = tensors.get_tensor(name)
-            return tensor.clone()
+            return tensor
 
     @cached_property
     def _tensor_files(self) -> dict[str, Path]:

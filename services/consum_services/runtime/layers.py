@@ -24,7 +24,7 @@ class Linear:
         self._weight = (
             torch.ops.mkldnn._reorder_linear_weight(weight, 64) if self._packed else weight
         )
-        self._bias = bias
+        self._bias = bias.clone()
         self._gelu = gelu
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -89,8 +89,10 @@ class Weights:
         return Linear(self._joined(names, "weight"), self._joined(names, "bias"), gelu)
 
     def norm(self, name: str, eps: float) -> LayerNorm:
-        weight, bias = (self.tensor(f"{name}.{part}").float() for part in ("weight", "bias"))
+        parts = (self.tensor(f"{name}.{part}") for part in ("weight", "bias"))
+        weight, bias = (part.to(torch.float32, copy=True) for part in parts)
         return LayerNorm(weight, bias, eps)
 
     def _joined(self, names: Sequence[str], part: str) -> Tensor:
-        return torch.cat([self.tensor(f"{name}.{part}") for name in names]).to(self.dtype)
+        first, *others = (self.tensor(f"{name}.{part}") for name in names)
+        return (torch.cat([first, *others]) if others else first).to(self.dtype)

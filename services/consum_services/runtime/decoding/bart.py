@@ -85,17 +85,18 @@ class LeanBart:
         self.max_source_tokens: int = config.max_position_embeddings
         self._weights = weights
 
-        def stored(*names: str) -> Tensor | None:
-            # Which of its tied copies a checkpoint keeps depends on what saved it.
-            return next((weights.tensor(n) for n in names if checkpoint.has_tensor(n)), None)
-
         root = "model." if checkpoint.has_tensor("model.encoder.layers.0.fc1.weight") else ""
-        tokens = stored(f"{root}shared.weight", f"{root}decoder.embed_tokens.weight")
-        if tokens is None or not config.tie_word_embeddings:
+        # Which of its tied copies a checkpoint keeps depends on what saved it.
+        copies = (f"{root}shared.weight", f"{root}decoder.embed_tokens.weight")
+        shared = next(filter(checkpoint.has_tensor, copies), None)
+        if shared is None or not config.tie_word_embeddings:
             raise ValueError("it has no shared token embedding")
-        bias = stored("final_logits_bias")
-        bias = tokens.new_zeros(len(tokens)) if bias is None else bias.flatten()
-        self._head = Linear(tokens.to(weights.dtype), bias.to(weights.dtype))
+        tokens = weights.tensor(shared)
+        bias = tokens.new_zeros(len(tokens))
+        if checkpoint.has_tensor("final_logits_bias"):
+            bias = weights.tensor("final_logits_bias").flatten()
+        # Mapped a second time, so that packing it does not keep all of `tokens` in memory.
+        self._head = Linear(weights.tensor(shared).to(weights.dtype), bias.to(weights.dtype))
         self._source_embedding = _Embedding(weights, f"{root}encoder", tokens)
         self._target_embedding = _Embedding(weights, f"{root}decoder", tokens)
         self._encoder = [

@@ -15,6 +15,8 @@ from torch import Tensor
 from consum_services.runtime.layers import FeedForward, Weights
 from consum_services.runtime.nli.pairs import TokenizedPair
 
+_QUERY_BLOCK = 256
+"""Queries that attend at once. It keeps a long pair's memory linear in its length."""
 _ARCHITECTURE = {
     "model_type": "deberta-v2",
     "hidden_act": "gelu",
@@ -94,12 +96,19 @@ class Layer:
     def _attend(self, qkv: Tensor, run: Run, queries: int | None) -> Tensor:
         # [sequences, heads, length, head size] each
         q, k, v = qkv.view(run.count, run.length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-        q = q[:, :, :queries]
-        bucket = run.bucket[:queries].expand(run.count, self._heads, -1, -1)
-        bias = (q @ self._position_keys[:, run.used].mT).gather(3, bucket)
-        bias += (self._position_queries[:, run.used] @ k.mT).gather(2, bucket)
-        context = F.scaled_dot_product_attention(q, k, v, bias, scale=self._scale)
-        return context.transpose(1, 2).flatten(2).flatten(0, 1)
+        key_to_position = self._position_queries[:, run.used] @ k.mT
+        contexts = []
+        for block, bucket in zip(
+            q[:, :, :queries].split(_QUERY_BLOCK, dim=2),
+            run.bucket[:queries].split(_QUERY_BLOCK),
+            strict=True,
+        ):
+            index = bucket.expand(run.count, self._heads, -1, -1)
+            bias = (block @ self._position_keys[:, run.used].mT).gather(3, index)
+            bias += key_to_position.gather(2, index)
+            context = F.scaled_dot_product_attention(block, k, v, bias, scale=self._scale)
+            contexts.append(context.transpose(1, 2))
+        return torch.cat(contexts, dim=1).flatten(2).flatten(0, 1)
 
 
 class LeanDeberta:
@@ -118,18 +127,16 @@ class LeanDeberta:
             for index in range(config.num_hidden_layers)
         ]
         self._pooler = weights.linear("pooler.dense", gelu=True)
-        self._label_weights = weights.tensor("classifier.weight").float()
-        self._label_bias = weights.tensor("classifier.bias").float()
+        self._classifier = weights.linear("classifier")
 
     def __call__(self, sequences: Sequence[TokenizedPair]) -> Tensor:
         """-> logits [sequences, labels]"""
-        runs = [
-            Run(len(list(equal)), length, self._config, self._device)
-            for length, equal in groupby(sequences, key=len)
-        ]
+        # A CPU gains nothing from longer runs, and they would change its rounding.
+        together = id if self._device.type == "cpu" else len
+        groups = [list(group) for _, group in groupby(sequences, key=together)]
+        runs = [Run(len(group), len(group[0]), self._config, self._device) for group in groups]
         ids = [token for sequence in sequences for token in sequence.ids]
         x = self._norm(self._embeddings[torch.tensor(ids, device=self._device)])
         for layer in self._layers:
             x = layer(x, runs, first_only=layer is self._layers[-1])
-        # Not a matrix product: one this narrow rounds differently with the size of the batch.
-        return (self._pooler(x).unsqueeze(1) * self._label_weights).sum(2) + self._label_bias
+        return self._classifier(self._pooler(x))
