@@ -74,13 +74,13 @@ async def plan_summarize(
 
 def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTask:
     brings_own = request.candidates or request.references
-    default_references = 0 if brings_own else settings.num_references
+    generator = request.generator or settings.generator
+    default_candidates, sampled = settings.pool_sizes(generator)
+    default_references = 0 if brings_own else sampled
     return GenerateTask(
-        generator=request.generator or settings.generator,
+        generator=generator,
         document=request.document,
-        num_candidates=0
-        if request.candidates
-        else request.num_candidates or settings.num_candidates,
+        num_candidates=0 if request.candidates else request.num_candidates or default_candidates,
         num_references=default_references
         if request.num_references is None
         else request.num_references,

@@ -4,8 +4,10 @@ from typing import Any
 
 from pydantic import model_validator
 
+from consum_core.settings.files import FileSettings
 from consum_core.settings.generation import GenerationSettings
 from consum_core.settings.limits import LimitSettings
+from consum_core.settings.llm import LlmSettings
 from consum_core.settings.metrics import MetricSettings
 from consum_core.settings.profiles import PROFILES, Profile
 from consum_core.settings.selection import SelectionSettings
@@ -13,7 +15,13 @@ from consum_core.settings.serving import ServingSettings
 
 
 class Settings(
-    ServingSettings, LimitSettings, MetricSettings, GenerationSettings, SelectionSettings
+    ServingSettings,
+    LimitSettings,
+    FileSettings,
+    MetricSettings,
+    GenerationSettings,
+    LlmSettings,
+    SelectionSettings,
 ):
     profile: Profile = "quick"
     """Picks models and request defaults. Unset, it is `full` where torch finds a GPU."""
@@ -21,4 +29,8 @@ class Settings(
     @model_validator(mode="before")
     @classmethod
     def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return PROFILES.get(given.get("profile", "quick"), {}) | given
+        sizes = ("num_candidates", "num_references")
+        implied = {f"llm_{size}": given[size] for size in sizes if size in given}
+        if given.get("llm_url"):
+            implied["generator"] = "llm"
+        return PROFILES.get(given.get("profile", "quick"), {}) | implied | given

@@ -14,5 +14,12 @@ _PAPER = _FULL | {
     "published_decoding": True,
     "menli_model": checkpoints.MENLI_PUBLISHED,
     "menli_max_tokens": 512,
+    "fenice_claims_model": checkpoints.FENICE_EXTRACTOR,
+    "fenice_splitter": "spacy",
+    "fizz_model": checkpoints.FIZZ_PUBLISHED,
+    "fizz_splitter": "nltk",
+    "bertscore_model": checkpoints.BERTSCORE_PUBLISHED,
+    "llm_num_candidates": 16,
+    "llm_num_references": 64,
 }
 PROFILES: dict[str, dict[str, Any]] = {"quick": {}, "full": _FULL, "paper": _PAPER}

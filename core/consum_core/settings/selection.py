@@ -8,11 +8,15 @@ from consum_core.settings.base import CommaSeparated, SettingsGroup
 
 class SelectionSettings(SettingsGroup):
     generator: str = "bart"
-    """The default generator."""
+    """The default generator. With an LLM configured, it is `llm`."""
     num_candidates: int = Field(5, ge=1)
     """Candidates to generate."""
     num_references: int = Field(0, ge=0)
     """Pseudo-references to sample. With 0, the candidates serve."""
+    llm_num_candidates: int = Field(4, ge=1)
+    """Candidates from `llm`, whose completions can cost money. A set `num_candidates` fills it."""
+    llm_num_references: int = Field(0, ge=0)
+    """Pseudo-references from `llm`. A set `num_references` fills it."""
     consistency: str = "support"
     """The metric that ranks candidates against the document."""
     on_unsupported: OnUnsupported = "flag"
@@ -21,3 +25,9 @@ class SelectionSettings(SettingsGroup):
     """Further scores that every summary comes back with, comma-separated."""
     sd_floor: float = Field(0.02, ge=0)
     """The least standard deviation that a z-score divides by."""
+
+    def pool_sizes(self, generator: str) -> tuple[int, int]:
+        """-> a generator's default numbers of candidates and pseudo-references"""
+        if generator == "llm":
+            return self.llm_num_candidates, self.llm_num_references
+        return self.num_candidates, self.num_references

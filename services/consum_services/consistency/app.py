@@ -10,6 +10,8 @@ from consum_services.runtime.scoring_app import create_scoring_app
 
 METRICS = {
     "support": "consum_services.consistency.support.metric:Support",
+    "fenice": "consum_services.consistency.fenice:Fenice",
+    "fizz": "consum_services.consistency.fizz:Fizz",
 }
 
 

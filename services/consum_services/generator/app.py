@@ -13,6 +13,7 @@ from consum_services.runtime.plugins import Generator, Registry
 
 GENERATORS = {
     "bart": "consum_services.generator.bart:Bart",
+    "llm": "consum_services.generator.llm:LlmGenerator",
 }
 
 

@@ -10,6 +10,8 @@ from consum_core.errors import ConsumError
 from consum_core.internal import Description, GenerateTask, Pool, ScoreTask
 from consum_services.runtime.models import Runtime
 
+WARM_UP_TEXT = "The bridge opened in May."
+
 
 class Plugin(ABC):
     """Made once per process, under the `name` that it is registered as. Its methods block, and are
@@ -24,17 +26,25 @@ class Plugin(ABC):
     def signature(self) -> str:
         """Everything that decides the output. Results are cached under it."""
 
+    def warm_up(self) -> None:  # noqa: B027
+        """Loads what the first request would otherwise wait for."""
+
     def describe(self) -> Description:
         return Description(signature=self.signature())
 
 
 class Metric(Plugin):
-    document_passes: ClassVar[float] = 0
+    document_passes: float = 0
     """How often a model reads the whole document for each claim."""
 
     @abstractmethod
     def score(self, task: ScoreTask) -> list[MetricResult]:
-        """One result per summary. It must not depend on the task's other summaries."""
+        """One result per summary. It must not depend on the task's other summaries. A result
+        that states no signature gets `signature()`."""
+
+    def warm_up(self) -> None:
+        text = WARM_UP_TEXT
+        self.score(ScoreTask(metric=self.name, summaries=[text], document=text, references=[text]))
 
     def describe(self) -> Description:
         return Description(signature=self.signature(), document_passes=self.document_passes)
@@ -47,9 +57,6 @@ class Generator(Plugin):
     def generate(self, task: GenerateTask) -> Pool:
         """At most as many candidates and references as asked for, and a candidate if any is.
         With no references, the candidates serve."""
-
-    def warm_up(self) -> None:
-        """Loads what the first request would otherwise wait for."""
 
     def describe(self) -> Description:
         return Description(signature=self.signature(), takes_instructions=self.takes_instructions)

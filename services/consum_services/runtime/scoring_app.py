@@ -10,8 +10,6 @@ from consum_core.settings import Settings
 from consum_services.runtime.app import Service
 from consum_services.runtime.plugins import Metric, Registry
 
-_SAMPLE = "The bridge opened in May."
-
 
 def create_scoring_app(
     role: Role, metrics: Registry[Metric], settings: Settings, warm: Iterable[str]
@@ -20,15 +18,14 @@ def create_scoring_app(
 
     def score(task: ScoreTask) -> Scores:
         metric = metrics[task.metric]
-        signed = {"signature": metric.signature()}
-        results = zip(task.summaries, metric.score(task), strict=True)
-        return Scores(results=[result.model_copy(update=signed) for _, result in results])
+        stated = metric.signature()
+        results = [result for _, result in zip(task.summaries, metric.score(task), strict=True)]
+        signed = (r.model_copy(update={"signature": r.signature or stated}) for r in results)
+        return Scores(results=list(signed))
 
     def warm_up() -> None:
         for name in sorted(set(warm) & set(metrics.names)):
-            score(
-                ScoreTask(metric=name, summaries=[_SAMPLE], document=_SAMPLE, references=[_SAMPLE])
-            )
+            metrics[name].warm_up()
 
     service = Service(role, metrics, settings.max_queue, warm_up)
 

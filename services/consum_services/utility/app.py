@@ -10,6 +10,14 @@ from consum_services.runtime.scoring_app import create_scoring_app
 
 METRICS = {
     "menli": "consum_services.utility.menli:Menli",
+    "menli_em": "consum_services.utility.menli:Menli",
+    "menli_cm": "consum_services.utility.menli:Menli",
+    "menli_sm": "consum_services.utility.menli:Menli",
+    "rouge1": "consum_services.utility.rouge:RougeN",
+    "rouge2": "consum_services.utility.rouge:RougeN",
+    "rougeL": "consum_services.utility.rouge:RougeL",
+    "rougeLsum": "consum_services.utility.rouge:RougeL",
+    "bertscore": "consum_services.utility.bertscore:BertScore",
 }
 
 

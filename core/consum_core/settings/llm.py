@@ -1,0 +1,40 @@
+"""Settings of the LLM, which the `llm` generator and `fizz` share."""
+
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+
+from consum_core.settings.base import SettingsGroup
+
+
+class LlmSettings(SettingsGroup):
+    llm_url: str | None = Field(None, pattern=r"^https?://[^\s/]\S*$")
+    """An OpenAI-compatible API, such as `http://vllm:8000/v1`. It makes `llm` the default."""
+    llm_model: str | None = None
+    """The model's name on that server. Unset, it is the only one that the server lists."""
+    llm_api_key: SecretStr | None = None
+    """The key of that server."""
+    llm_temperature: float = Field(0.6, gt=0, le=2)
+    """The LLM's sampling temperature."""
+    llm_top_p: float = Field(0.9, gt=0, le=1)
+    """The probability mass that the LLM's nucleus sampling keeps."""
+    llm_top_k: int = Field(50, ge=0)
+    """vLLM and llama.cpp sample among this many tokens; 0 is all."""
+    llm_max_tokens: PositiveInt = 500
+    """The most tokens in one summary by the LLM."""
+    llm_context_tokens: int | None = Field(None, ge=256)
+    """The LLM's context length, for a server that cuts a long prompt instead of refusing it."""
+    llm_concurrency: PositiveInt = 8
+    """Calls to the LLM that one request has open at a time."""
+    llm_retries: int = Field(3, ge=0, le=10)
+    """How often a call is repeated after a 429, a 5xx or a broken connection."""
+    llm_timeout_s: PositiveFloat = 300
+    """How long one call may take on a server that is alive."""
+    llm_silence_s: PositiveFloat = 10
+    """A server that leaves `GET /models` unanswered for this long counts as dead."""
+
+    @field_validator("llm_api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("must be printable ASCII")
+        return SecretStr(text) if text else None

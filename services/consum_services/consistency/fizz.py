@@ -1,0 +1,145 @@
+"""FIZZ (Yang et al., 2024) as ConSUM runs it, without coreference. Scores run from 0 to 1.
+
+An atomic fact takes its best entailment over the document's sentences, widened to two or three
+where one is not enough. A summary takes its weakest fact.
+"""
+
+from collections.abc import Sequence
+
+from consum_core.api import MetricResult
+from consum_core.internal import ScoreTask
+from consum_core.sentences import Sentence, trimmed
+from consum_core.signature import signature
+from consum_services.consistency.alignment import (
+    Aligner,
+    Alignment,
+    Premise,
+    Statement,
+    distinct_texts,
+    own_statements,
+    summary_result,
+    without_repeats,
+)
+from consum_services.consistency.decomposition import decompose
+from consum_services.consistency.splitters import Splitter
+from consum_services.runtime.llm.chat import Llm
+from consum_services.runtime.llm.server import Server
+from consum_services.runtime.models import Runtime
+from consum_services.runtime.plugins import WARM_UP_TEXT, Metric
+
+MAX_TOKENS = 512
+MAX_DROPPED_CHARS = 10
+"""A sentence this short is left out, as published."""
+
+
+class Fizz(Metric):
+    def __init__(self, name: str, runtime: Runtime) -> None:
+        super().__init__(name, runtime)
+        self._llm = Llm(self.settings)
+        self._splitter = Splitter("fizz_splitter", runtime)
+        self._aligner = Aligner(runtime, "fizz_model", lambda pair: pair.entailment)
+        # For each fact, the document and the fact beside each sentence. An LLM finds several.
+        self.document_passes = 5 if self.settings.llm_url else 2
+
+    def signature(self) -> str:
+        return self._signature(self._server())
+
+    def warm_up(self) -> None:
+        """Leaves the LLM out: it may well start later than this service."""
+        self._align(WARM_UP_TEXT, [WARM_UP_TEXT])
+
+    def score(self, task: ScoreTask) -> list[MetricResult]:
+        server = self._server()
+        cut = [False] * len(task.summaries)
+        if task.claims:
+            facts = own_statements(task.summaries, task.claims)
+        else:
+            facts = [self._summary_sentences(summary) for summary in task.summaries]
+            if server:
+                facts, cut = self._atomic_facts(server, task.summaries, facts)
+        aligned = self._align(task.document, distinct_texts(facts))
+        results = [summary_result(each, aligned, task.document, min) for each in facts]
+        for result, was_cut in zip(results, cut, strict=True):
+            result.truncated |= was_cut
+            result.signature = self._signature(server)
+        return results
+
+    def _server(self) -> Server | None:
+        return self._llm.server() if self.settings.llm_url else None
+
+    def _signature(self, server: Server | None) -> str:
+        """Never `published`: the prompt, and so the facts, are not the authors'."""
+        return signature(
+            self.name,
+            version=1,
+            nli=self.runtime.identity("fizz_model"),
+            precision=self.settings.precision,
+            llm=server.checkpoint if server else "none",
+            splitter=self._splitter.name,
+        )
+
+    def _summary_sentences(self, summary: str) -> list[Statement]:
+        sentences = _long_enough(self._splitter.statements(summary), summary)
+        return without_repeats(Statement(sentence.text, sentence.span) for sentence in sentences)
+
+    def _atomic_facts(
+        self, server: Server, summaries: Sequence[str], sentences: list[list[Statement]]
+    ) -> tuple[list[list[Statement]], list[bool]]:
+        """-> each summary's facts, and whether a token limit cut anything on the way to them"""
+        decomposed = decompose(self._llm, server, distinct_texts(sentences))
+        facts, cut = [], []
+        for summary, own in zip(summaries, sentences, strict=True):
+            origins = {
+                fact.text: sentence
+                for sentence in own
+                for line in decomposed[sentence.text].lines
+                for fact in self._splitter.sentences(line)
+                if len(fact.text) > MAX_DROPPED_CHARS
+            }
+            kept, truncated = self._entailed(origins, own)
+            facts.append([Statement.found_in(summary, fact) for fact in kept] or own)
+            cut.append(truncated or any(decomposed[text].truncated for text, _ in own))
+        return facts, cut
+
+    def _entailed(
+        self, origins: dict[str, Statement], sentences: list[Statement]
+    ) -> tuple[list[str], bool]:
+        """The facts that some sentence of their summary entails: the rest, the LLM made up. Most
+        follow from the sentence that they came from, and need no other to be tried."""
+        # Any premise that entails will do, not only the one with the highest probability.
+        margin = Aligner(self.runtime, "fizz_model", lambda pair: pair.entailment - max(pair[1:3]))
+        premises = [Premise(*sentence) for sentence in sentences]
+        aligned = margin.align({fact: [Premise(*of)] for fact, of in origins.items()}, MAX_TOKENS)
+        aligned |= margin.align(dict.fromkeys(_unsupported(aligned), premises), MAX_TOKENS)
+        kept = [fact for fact, alignment in aligned.items() if alignment.verdict == "supported"]
+        return kept, any(alignment.truncated for alignment in aligned.values())
+
+    def _align(self, document: str, facts: list[str]) -> dict[str, Alignment]:
+        sentences = _long_enough(self._splitter.sentences(document), document)
+        premises = [Premise.of([sentence]) for sentence in sentences]
+        aligned = self._aligner.align(dict.fromkeys(facts, premises), MAX_TOKENS)
+        runs = {
+            fact: around
+            for fact in _unsupported(aligned)
+            if (around := _runs_around(aligned[fact].position, sentences))
+        }
+        widened = self._aligner.align(runs, MAX_TOKENS)
+        return aligned | {fact: aligned[fact].or_better(wider) for fact, wider in widened.items()}
+
+
+def _long_enough(sentences: list[Sentence], text: str) -> list[Sentence]:
+    kept = [sentence for sentence in sentences if len(sentence.text) > MAX_DROPPED_CHARS]
+    return kept or [trimmed(text, 0, len(text))]
+
+
+def _unsupported(aligned: dict[str, Alignment]) -> list[str]:
+    return [fact for fact, alignment in aligned.items() if alignment.verdict != "supported"]
+
+
+def _runs_around(position: int, sentences: list[Sentence]) -> list[Premise]:
+    """Every run of two or three sentences that holds the one at `position`."""
+    return [
+        Premise.of(sentences[start : start + size])
+        for size in (2, 3)
+        for start in range(max(0, position - size + 1), min(position, len(sentences) - size) + 1)
+    ]
