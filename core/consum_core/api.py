@@ -23,7 +23,7 @@ Span = Annotated[
 ClaimVerdict = Literal["supported", "contradicted", "not_mentioned"]
 Verdict = Literal["supported", "unsupported"]
 Status = Literal["supported", "repaired", "unsupported"]
-OnUnsupported = Literal["flag", "withhold", "ignore"]
+OnUnsupported = Literal["repair", "flag", "withhold", "ignore"]
 
 
 class Request(BaseModel):
@@ -160,9 +160,10 @@ class SummarizeResponse(Response):
     """Null when withheld."""
     status: Status
     selected: int
-    """Index into `candidates`."""
+    """Index into `candidates`: after a repair, of the original."""
     claims: list[Claim]
-    removed: list[Claim] = Field(default_factory=list)
+    removed: list[Claim]
+    """The claims that a repair took out, with their spans in `candidates[selected].text`."""
     scores: dict[str, MetricResult]
     candidates: list[Candidate]
     coverage: float

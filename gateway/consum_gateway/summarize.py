@@ -17,6 +17,7 @@ from consum_core.internal import Pool
 from consum_core.signature import is_published, signature
 from consum_gateway.catalog import Served
 from consum_gateway.concurrency import all_or_nothing
+from consum_gateway.mending import Outcome, mend
 from consum_gateway.session import Session
 from consum_gateway.summarize_plan import SummarizePlan
 
@@ -45,16 +46,16 @@ class Summarization:
         candidates = self._rank(pool.candidates, checks, consistency, consensus)
         self._session.emit("scores", Ranked(candidates=candidates))
 
-        eligible = [c.eligible or plan.on_unsupported == "ignore" for c in candidates]
-        selected = selection.select([candidate.final for candidate in candidates], eligible)
-        best = candidates[selected]
-        withheld = plan.on_unsupported == "withhold" and not best.eligible
-        further = await self._score([] if withheld else plan.further_metrics, [best.text], pool)
+        outcome = await self._choose(candidates)
+        withheld = plan.on_unsupported == "withhold" and outcome.status == "unsupported"
+        further_metrics = [] if withheld else plan.further_metrics
+        further = await self._score(further_metrics, [outcome.summary], pool)
         return SummarizeResponse(
-            summary=None if withheld else best.text,
-            status="supported" if best.eligible else "unsupported",
-            selected=selected,
-            claims=[] if withheld else best.claims,
+            summary=None if withheld else outcome.summary,
+            status=outcome.status,
+            selected=outcome.selected,
+            claims=[] if withheld else outcome.claims,
+            removed=outcome.removed,
             scores={name: result for name, [result] in further.items()},
             candidates=candidates,
             coverage=pool.coverage,
@@ -63,6 +64,19 @@ class Summarization:
             cache=self._session.cache_use,
             signature=self._signature(pool, checks[0], consistency[0], consensus[0]),
         )
+
+    async def _choose(self, candidates: Sequence[Candidate]) -> Outcome:
+        plan = self._plan
+        eligible = [c.eligible or plan.on_unsupported == "ignore" for c in candidates]
+        if any(eligible) or plan.on_unsupported != "repair":
+            finals = [candidate.final for candidate in candidates]
+            return Outcome.unchanged(candidates, selection.select(finals, eligible))
+
+        async def check(text: str) -> MetricResult:
+            [result] = await self._session.score(plan.support, [text], plan.request.document, [])
+            return result
+
+        return await mend(candidates, plan.settings.repair_threshold, check)
 
     async def _pool(self) -> Pool:
         request, generation = self._plan.request, self._plan.generation
@@ -131,6 +145,7 @@ class Summarization:
             weight=request.weight,
             sd_floor=plan.settings.sd_floor,
             on_unsupported=plan.on_unsupported,
+            **{"below": plan.settings.repair_threshold} if plan.on_unsupported == "repair" else {},
             max_words=request.max_words or "any",
             seed=request.seed,
         )

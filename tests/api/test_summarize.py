@@ -115,3 +115,33 @@ def test_the_signature_names_what_ran(summarized):
     for part in ("bart-large-cnn@37f520fa", "DeBERTa-v3-base", "weight:0.75", "precision:"):
         assert part in summarized.signature
     assert "published:yes" not in summarized.signature
+
+
+def test_an_own_summary_comes_back_mended_when_asked(real_client):
+    response = real_client.summarize(NOTICE, candidates=[FALSE_SUMMARY], on_unsupported="repair")
+    assert response.status == "repaired"
+    assert response.summary == "The Quillby ferry will stop running on 3 March."
+    assert [claim.text for claim in response.claims] == [response.summary]
+    [removed] = response.removed
+    assert FALSE_SUMMARY[slice(*removed.span)] == "A helicopter will replace it."
+
+
+def test_a_summary_with_nothing_left_to_keep_is_unsupported(real_client):
+    wrong = "A helicopter will replace the ferry."
+    response = real_client.summarize(NOTICE, candidates=[wrong], on_unsupported="repair")
+    assert (response.summary, response.status, response.removed) == (wrong, "unsupported", [])
+
+
+def test_a_long_document_is_read_to_its_end(real_client):
+    minutes = [f"Item {n} on list {n % 13} was noted." for n in range(900)]
+    document = "\n\n".join([*minutes[:800], ARTICLE, *minutes[800:]])
+    response = real_client.summarize(document)
+    assert response.coverage == 1
+    evidence = [found for claim in response.claims for found in claim.evidence]
+    assert all(document[slice(*found.span)] == found.text for found in evidence)
+    assert any(found.span[0] > len(document) / 2 for found in evidence)
+
+
+def test_a_foreign_document_is_refused(real_client):
+    with pytest.raises(consum.InvalidRequest, match=r"^document: .*'fr'"):
+        real_client.summarize("Le conseil municipal a décidé lundi de fermer le vieux pont.")

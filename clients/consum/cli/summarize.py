@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--weight", type=float, help="the share of consensus, 0 to 1 (default: 0.75)")
     add(
         "--on-unsupported",
-        choices=["flag", "withhold", "ignore"],
+        choices=["repair", "flag", "withhold", "ignore"],
         help="what to do when no candidate is fully supported",
     )
     add("--metrics", type=options.comma_separated, metavar="A,B", help="further scores to show")

@@ -2,7 +2,7 @@
 
 from pydantic import PositiveInt
 
-from consum_core.settings.base import SettingsGroup
+from consum_core.settings.base import CommaSeparated, SettingsGroup
 
 
 class LimitSettings(SettingsGroup):
@@ -20,3 +20,5 @@ class LimitSettings(SettingsGroup):
     """Summaries in one POST /score."""
     max_work_tokens: PositiveInt = 3_000_000
     """The tokens that one request's metrics are estimated to read."""
+    languages: CommaSeparated = ("en",)
+    """The ISO 639-1 languages that the models read, or `any`. Other documents get a 422."""

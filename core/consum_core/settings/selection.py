@@ -19,7 +19,7 @@ class SelectionSettings(SettingsGroup):
     """Pseudo-references from `llm`. A set `num_references` fills it."""
     consistency: str = "support"
     """The metric that ranks candidates against the document."""
-    on_unsupported: OnUnsupported = "flag"
+    on_unsupported: OnUnsupported = "repair"
     """What to do when no generated candidate is fully supported."""
     metrics: CommaSeparated = ()
     """Further scores that every summary comes back with, comma-separated."""

@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from consum_core.internal import GenerateTask, Pool
 from consum_services.generator.length import keep_max_words
 from consum_services.runtime.app import Service
+from consum_services.runtime.language import check_language
 from consum_services.runtime.models import Runtime
 from consum_services.runtime.plugins import Generator, Registry
 
@@ -22,6 +23,7 @@ def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
 
     def generate(task: GenerateTask) -> Pool:
         generator = generators[task.generator]
+        check_language(task.document, runtime.settings.languages)
         pool = generator.generate(task)
         pool.signature = pool.signature or generator.signature()
         return keep_max_words(pool, task.max_words) if task.max_words else pool

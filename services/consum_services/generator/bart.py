@@ -9,6 +9,7 @@ from consum_core.sentences import split_sentences
 from consum_core.settings import Settings, checkpoints
 from consum_core.settings.generation import GenerationSettings, Sampling
 from consum_core.signature import signature
+from consum_services.generator.condense import condense
 from consum_services.generator.length import whole_sentences
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
@@ -19,6 +20,7 @@ from consum_services.runtime.plugins import Generator
 ONE_LINE_WORDS = 40
 SPARE_CANDIDATES = 3
 """Decoded beyond those asked for, to stand in for duplicates."""
+_SPARE_SOURCE_TOKENS = 8
 _ROWS_PER_SEARCH = 32
 _FIRST_REFERENCE_ROW = 2**16
 """Keeps the references' random streams apart from the candidates'."""
@@ -58,8 +60,7 @@ class Bart(Generator):
             return Pool(candidates=[line], references=[line] * task.num_references)
 
         engine = self.runtime.model("bart_model", DecodingEngine)
-        # BART was trained on running text; line breaks only confuse it.
-        text = task.document if published else " ".join(task.document.split())
+        text = task.document if published else _running_text(engine, task.document)
         source, coverage = _read_window(engine, text)
         rules = (
             engine.rules if published else _fit_lengths(engine.rules, len(source), task.max_words)
@@ -96,6 +97,17 @@ class Bart(Generator):
 def _is_one_line(document: str) -> bool:
     is_short = len(document.split(maxsplit=ONE_LINE_WORDS)) <= ONE_LINE_WORDS
     return is_short and len(document) < 20 * ONE_LINE_WORDS and len(split_sentences(document)) == 1
+
+
+def _running_text(engine: DecodingEngine, document: str) -> str:
+    """All of the document, condensed if need be. BART was trained on text with no line breaks."""
+
+    def sizes(texts: list[str]) -> list[int]:
+        spaced = [f" {text}" for text in texts]
+        return list(map(len, engine.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)))
+
+    budget = engine.max_source_tokens - _SPARE_SOURCE_TOKENS
+    return " ".join(condense(document, budget, sizes, best_first=True).split())
 
 
 def _read_window(engine: DecodingEngine, text: str) -> tuple[list[int], float]:

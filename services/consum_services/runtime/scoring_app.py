@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from consum_core.internal import Role, Scores, ScoreTask
 from consum_core.settings import Settings
 from consum_services.runtime.app import Service
+from consum_services.runtime.language import check_language
 from consum_services.runtime.plugins import Metric, Registry
 
 
@@ -18,6 +19,7 @@ def create_scoring_app(
 
     def score(task: ScoreTask) -> Scores:
         metric = metrics[task.metric]
+        check_language(task.document, settings.languages)
         stated = metric.signature()
         results = [result for _, result in zip(task.summaries, metric.score(task), strict=True)]
         signed = (r.model_copy(update={"signature": r.signature or stated}) for r in results)

@@ -1,0 +1,218 @@
+"""Text as the model should read it, and the terms by which two texts are compared."""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+FUNCTION_WORDS = frozenset(
+    [
+        "a",
+        "about",
+        "above",
+        "after",
+        "again",
+        "against",
+        "all",
+        "also",
+        "although",
+        "am",
+        "among",
+        "an",
+        "and",
+        "another",
+        "any",
+        "are",
+        "around",
+        "as",
+        "at",
+        "be",
+        "because",
+        "been",
+        "before",
+        "being",
+        "below",
+        "between",
+        "both",
+        "but",
+        "by",
+        "can",
+        "could",
+        "d",
+        "despite",
+        "did",
+        "do",
+        "does",
+        "doing",
+        "down",
+        "due",
+        "during",
+        "each",
+        "either",
+        "few",
+        "for",
+        "from",
+        "further",
+        "had",
+        "has",
+        "have",
+        "having",
+        "he",
+        "her",
+        "here",
+        "hers",
+        "herself",
+        "him",
+        "himself",
+        "his",
+        "how",
+        "however",
+        "i",
+        "if",
+        "in",
+        "including",
+        "into",
+        "is",
+        "it",
+        "its",
+        "itself",
+        "just",
+        "ll",
+        "m",
+        "may",
+        "me",
+        "meanwhile",
+        "might",
+        "more",
+        "most",
+        "mr",
+        "mrs",
+        "ms",
+        "much",
+        "must",
+        "my",
+        "neither",
+        "no",
+        "nor",
+        "not",
+        "now",
+        "of",
+        "off",
+        "on",
+        "once",
+        "only",
+        "onto",
+        "or",
+        "other",
+        "our",
+        "out",
+        "over",
+        "own",
+        "re",
+        "s",
+        "same",
+        "shall",
+        "she",
+        "should",
+        "since",
+        "so",
+        "some",
+        "such",
+        "t",
+        "than",
+        "that",
+        "the",
+        "their",
+        "them",
+        "themselves",
+        "then",
+        "there",
+        "these",
+        "they",
+        "this",
+        "those",
+        "though",
+        "through",
+        "to",
+        "too",
+        "under",
+        "until",
+        "up",
+        "upon",
+        "us",
+        "ve",
+        "very",
+        "was",
+        "we",
+        "were",
+        "what",
+        "when",
+        "where",
+        "whether",
+        "which",
+        "while",
+        "who",
+        "whom",
+        "whose",
+        "why",
+        "will",
+        "with",
+        "within",
+        "would",
+        "yet",
+        "you",
+        "your",
+        "additionally",
+        "overall",
+        "according",
+        "said",
+        "says",
+        "say",
+    ]
+)
+# A tag with space on both sides is being talked about; any other is markup.
+_TAG = r"</?(?:[abiup]|em|strong|span|div|li|ul|ol|br|h[1-6]|t[dhr]|code|mark)(?: [^<>]{0,200})?/?>"
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]", ""),
+        (r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]", " "),
+        (r"(?<=[a-z])-\r?\n(?=[a-z])", ""),
+        (rf"(?<=>){_TAG}|(?:</t[dh]>)", " "),
+        (rf"(?<! ){_TAG}|{_TAG}(?! )", ""),
+        (r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)", r"\1"),
+        (r"\*\*|__|^#{1,6} ", ""),
+        (r"\s+", " "),
+        (r"[“”]|``|''", '"'),
+        (r"[‘’`]", "'"),
+        (r" (?=[.,;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($£€]) ", ""),
+    ]
+]
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+
+
+def plain(text: str) -> str:
+    """Without markup, control characters, wraps, or spaces before punctuation."""
+    text = unicodedata.normalize("NFKC", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return html.unescape(text).strip()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+@lru_cache(maxsize=50_000)
+def term(word: str) -> str:
+    """What the forms of one word share: no case, accents, ending or thousands separator."""
+    letters = unicodedata.normalize("NFD", word.casefold().replace(",", ""))
+    # A stemmer is not thread-safe, and costs little to make.
+    stem: str = Stemmer.Stemmer("english", 0).stemWord(re.sub("[\u0300-\u036f]", "", letters))
+    return stem
+
+
+def content_terms(text: str) -> list[str]:
+    return [term(word) for word in words(text) if word.lower() not in FUNCTION_WORDS]

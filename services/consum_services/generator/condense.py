@@ -1,0 +1,121 @@
+"""Fits a long document into a model's window by choosing sentences from all of it.
+
+It needs no model, and its time is linear in the document's length.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from consum_core.layout import speaker_label, split_blocks
+from consum_core.sentences import block_sentences, split_long
+from consum_core.words import content_terms
+
+Sizes = Callable[[list[str]], list[int]]
+_MAX_SENTENCE_CHARS = 600
+_SENTENCES_PER_PART = 2
+"""About how many sentences each part of the document contributes."""
+_SHORT_CHARS = 60
+"""Added to a sentence's length, so that a few good words do not beat a whole statement."""
+_INTRODUCTION_SENTENCES = 8
+_LEAD_MATTERS_UP_TO = 4
+"""Windows. News articles, which put what matters first, are rarely longer."""
+# Transcribers' marks, links and talk about oneself: a summary has no use for them.
+_NOISE = re.compile(r"\{\w+\}|https?://\S+|\?|\b(?:u[hm]|yeah|okay|i|you|my)\b", re.I)
+
+
+class _Sentence(NamedTuple):
+    text: str
+    size: int
+    terms: frozenset[str]
+    prior: float
+    """What the sentence is worth apart from its terms."""
+
+
+def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False) -> str:
+    """`sizes` measures texts in the unit of `budget`. A document that fits comes back unchanged.
+
+    The opening stays whole, and takes more of the budget the nearer the document is to fitting. The
+    rest is split into equal parts, and each gives its most central sentences. They come in the
+    document's order, or `best_first` for a model that mostly summarizes what it reads first.
+    """
+    texts = list(_statements(document, min(_MAX_SENTENCE_CHARS, max(1, budget))))
+    measured = sizes(texts)
+    total = sum(measured)
+    if total <= budget:
+        return document
+    sentences = [
+        _Sentence(text, size, _terms(text), _prior(text, position))
+        for position, (text, size) in enumerate(zip(texts, measured, strict=True))
+    ]
+    weights = _term_weights(sentences)
+    opening = _take(sentences, budget * budget / total)
+    left = budget - sum(sentence.size for sentence in opening)
+    chosen = _central(sentences[len(opening) :], left, dict(weights))
+    if best_first:
+        if total > _LEAD_MATTERS_UP_TO * budget:
+            opening, chosen = [], opening + chosen
+        chosen.sort(key=lambda sentence: -_centrality(sentence, weights))
+    return "\n".join(sentence.text for sentence in opening + chosen)
+
+
+def _statements(document: str, max_chars: int) -> Iterator[str]:
+    """Its sentences, each on one line and with its speaker, if it has one."""
+    for block in split_blocks(document):
+        label = speaker_label(document[block.start : block.end])
+        for index, sentence in enumerate(block_sentences(document, block)):
+            speaker = f"{label['name']}: " if label and index else ""
+            for piece in split_long(sentence, max_chars):
+                yield speaker + " ".join(piece.text.split())
+
+
+def _take(sentences: list[_Sentence], budget: float) -> list[_Sentence]:
+    for count, sentence in enumerate(sentences):
+        budget -= sentence.size
+        if budget < 0:
+            return sentences[:count]
+    return sentences
+
+
+def _terms(text: str) -> frozenset[str]:
+    said = text[label.end() :] if (label := speaker_label(text)) else text
+    return frozenset(term for term in content_terms(_NOISE.sub(" ", said)) if term.isalpha())
+
+
+def _prior(text: str, position: int) -> float:
+    introduces = 1 + math.exp(-position / _INTRODUCTION_SENTENCES)
+    is_statement = text.rstrip("\"'”’)").endswith(".")
+    flaws = len(_NOISE.findall(text)) + (not is_statement)
+    return introduces * 0.7**flaws / (len(text) + _SHORT_CHARS)
+
+
+def _term_weights(sentences: list[_Sentence]) -> dict[str, float]:
+    """High for a term that recurs. Short words are common in any text, so they count for less."""
+    counts = Counter(term for sentence in sentences for term in sentence.terms)
+    return {term: math.sqrt(count - 1) * min(len(term) - 2, 4) for term, count in counts.items()}
+
+
+def _centrality(sentence: _Sentence, weights: dict[str, float]) -> float:
+    return sentence.prior * math.fsum(weights[term] for term in sentence.terms)
+
+
+def _central(sentences: list[_Sentence], budget: int, weights: dict[str, float]) -> list[_Sentence]:
+    total = sum(sentence.size for sentence in sentences)
+    parts = max(1, round(budget * len(sentences) / (total * _SENTENCES_PER_PART)))
+    chosen: list[_Sentence] = []
+    allowance = 0.0
+    for index in range(parts):
+        part = sentences[index * len(sentences) // parts : (index + 1) * len(sentences) // parts]
+        allowance += budget / parts
+        taken = set()
+        for sentence in sorted(part, key=lambda sentence: -_centrality(sentence, weights)):
+            if sentence.size > allowance:
+                break  # What is left carries over, rather than going to a fragment.
+            allowance -= sentence.size
+            taken.add(id(sentence))
+            for term in sentence.terms:
+                weights[term] *= 0.8  # Said once, it is worth less a second time.
+        chosen += [sentence for sentence in part if id(sentence) in taken]
+    return chosen

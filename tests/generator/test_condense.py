@@ -1,0 +1,51 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tests.samples import ARTICLE
+
+from consum_services.generator.condense import condense
+
+
+def word_counts(texts):
+    return [len(text.split()) for text in texts]
+
+
+def report(sections):
+    return "\n\n".join(
+        f"Ward {n} has {n % 7} clinics that share one pharmacy. The lunch menu was read out."
+        for n in range(sections)
+    )
+
+
+def test_a_document_that_fits_is_unchanged():
+    assert condense(ARTICLE, len(ARTICLE.split()), word_counts) == ARTICLE
+
+
+def test_a_document_just_over_the_budget_keeps_its_opening_whole():
+    words = ARTICLE.split()
+    assert condense(ARTICLE, len(words) - 10, word_counts).split()[:350] == words[:350]
+
+
+@pytest.mark.parametrize("best_first", [False, True])
+def test_every_part_of_a_long_document_contributes(best_first):
+    condensed = condense(report(1000), 500, word_counts, best_first)
+    wards = [int(number) for number in re.findall(r"Ward (\d+)", condensed)]
+    assert {ward // 100 for ward in wards} == set(range(10))
+    assert 450 < len(condensed.split()) <= 500
+
+
+def test_a_sentence_keeps_its_speaker():
+    turns = [
+        f"Noor: Right. The budget for depot {n % 9} is agreed.\nEli: Fine." for n in range(200)
+    ]
+    lines = condense("\n".join(turns), 100, word_counts).splitlines()
+    assert {line.partition(":")[0] for line in lines if "budget" in line} == {"Noor"}
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("ab .\n:é🙂", min_size=1, max_size=3000), st.integers(1, 400))
+def test_any_text_is_brought_within_the_budget(text, budget):
+    condensed = condense(text, budget, lambda texts: [len(t.replace(" ", "")) for t in texts])
+    assert condensed == text or len("".join(condensed.split())) <= budget
