@@ -13,10 +13,12 @@ from consum_gateway.api_docs import add_api_docs
 from consum_gateway.body_limit import BodyLimit
 from consum_gateway.cache import Cache, MemoryCache
 from consum_gateway.catalog import Catalog
+from consum_gateway.extract import extract_router
 from consum_gateway.rate_limit import RateLimit
 from consum_gateway.redis_cache import RedisCache
 from consum_gateway.routes import router
 from consum_gateway.session import Flights
+from consum_gateway.web import add_page
 
 
 def create_app(settings: Settings, local_roles: Sequence[Role] = ()) -> FastAPI:
@@ -40,6 +42,8 @@ def create_app(settings: Settings, local_roles: Sequence[Role] = ()) -> FastAPI:
     if settings.rate_limit:
         app.add_middleware(RateLimit, rate=settings.rate_limit)
     app.include_router(router)
+    app.include_router(extract_router(settings))
+    add_page(app)
     add_api_docs(app)
 
     @app.get("/readyz", summary="Whether this process's models are loaded and warm")

@@ -10,6 +10,7 @@ from importlib import import_module
 COMMANDS = {
     "summarize": "Summarize a document, and show each claim's evidence",
     "score": "Check a summary against its document; exit 1 if a claim fails",
+    "extract": "Print the text of a file, which is what spans refer to",
     "serve": "Run the HTTP API, or one of its services",
     "pull": "Download a profile's models, for use with no network",
 }

@@ -1,17 +1,25 @@
-"""Reads the texts that a command is given."""
+"""Reads the files that a command is given."""
 
+import mimetypes
 import sys
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from consum._settings_errors import readable_settings_errors
+from consum_core.files import Extracted, extract
 
-from consum_core.errors import InvalidRequest
+
+def read_file(path: str) -> Extracted:
+    """`-` is stdin. Warnings, such as of pages that were left out, go to stderr."""
+    content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    name = "stdin" if path == "-" else path
+    suffix = Path(path).suffix.lower()
+    media_type = "text/markdown" if suffix == ".md" else mimetypes.guess_type(f"file{suffix}")[0]
+    with readable_settings_errors():
+        extracted = extract(content, name, media_type)
+    for warning in extracted.warnings:
+        print(f"consum: {name}: {warning}", file=sys.stderr)
+    return extracted
 
 
 def read_text(path: str) -> str:
-    """`-` is stdin."""
-    content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
-        raise InvalidRequest("is not a text file", field=path)
-    return str(decoded)
+    return read_file(path).text

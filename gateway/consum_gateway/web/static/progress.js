@@ -1,0 +1,63 @@
+// What the server is doing: a bar for each stage, and the candidates as soon as they exist.
+
+import { announce, byId, counted, element } from "./dom.js";
+
+const STAGES = {
+  read: "Reading the document",
+  condense: "Condensing the document",
+  decode: "Writing candidates",
+  repair: "Repairing the summary",
+};
+const SCORING = { support: "Checking claims", menli: "Comparing candidates" };
+const rows = new Map();
+
+export function start(label) {
+  rows.clear();
+  byId("stages").replaceChildren();
+  byId("drafts").replaceChildren();
+  byId("progress").hidden = false;
+  advance("", label);
+}
+
+export function stop() {
+  byId("progress").hidden = true;
+}
+
+export function onEvent(name, data) {
+  if (name === "stage") advance(data.source, labelOf(data), data);
+  if (name === "candidates") {
+    rows.forEach(finish);
+    byId("drafts").replaceChildren(...data.candidates.map((text) => element("li", {}, text)));
+  }
+}
+
+function labelOf({ source, stage }) {
+  if (stage === "score") return SCORING[source] ?? `Scoring with ${source}`;
+  if (stage.startsWith("load")) return "Loading a model";
+  if (stage.startsWith("download")) return "Downloading a model";
+  return STAGES[stage] ?? stage[0].toUpperCase() + stage.slice(1);
+}
+
+/** Each source goes through its stages in turn, but sources work side by side. */
+function advance(source, label, { stage, done = 0, total } = {}) {
+  const key = `${source} ${label}`;
+  if (!rows.has(key)) {
+    for (const row of rows.values()) {
+      if (row.source === source) finish(row);
+      if (row.source === "") row.bar.parentNode.remove();
+    }
+    const [bar, count] = [element("progress", { "aria-label": label }), element("span", {})];
+    byId("stages").append(element("li", {}, element("span", {}, label), bar, count));
+    rows.set(key, { source, bar, count });
+    announce(label);
+  }
+  const { bar, count } = rows.get(key);
+  if (total) bar.value = done / total;
+  if (total) count.textContent = `${Math.round((100 * done) / total)}%`;
+  else if (stage === "decode") count.textContent = counted(done, "token");
+}
+
+function finish({ bar, count }) {
+  bar.value = 1;
+  count.textContent = "done";
+}
