@@ -20,8 +20,6 @@ class Pulled(NamedTuple):
 def model_settings(settings: Settings) -> list[str]:
     """The names of the settings whose model some request could load."""
     unused = {"llm_model"}  # It is on another server.
-    if settings.fenice_claims != "t5":
-        unused.add("fenice_claims_model")
     named = [name for name, value in settings if name.endswith("_model") and value]
     return [name for name in named if name not in unused]
 
