@@ -1,4 +1,4 @@
-"""Real `consum serve` processes on loopback."""
+"""Real `consum serve` and Redis processes on loopback."""
 
 import os
 import shutil
@@ -13,6 +13,8 @@ from pathlib import Path
 
 import httpx
 import pytest
+import redis
+from prometheus_client.parser import text_string_to_metric_families
 
 CONSUM = [sys.executable, "-m", "consum"]
 
@@ -63,21 +65,74 @@ class Server:
             time.sleep(0.05)
         raise AssertionError(f"{path} never answered:\n{self.log.read_text()}")
 
+    def metric(self, name, **labels):
+        """The sum of the Prometheus samples that have these labels."""
+        families = text_string_to_metric_families(self.http.get("/metrics").text)
+        samples = (sample for family in families for sample in family.samples)
+        return sum(
+            s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
+        )
+
+
+def wait_until(condition, timeout_s=120):
+    deadline = time.monotonic() + timeout_s
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+    return outcome
+
 
 @contextmanager
-def serve(role="all", port=None, wait_for="/readyz", **settings):
+def running(command, **options):
+    process = subprocess.Popen(command, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def serve(role="all", port=None, wait_for="/readyz", env=None, **settings):
+    """With `wait_for=None` it returns at once, so that several servers can start together."""
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     command = [*CONSUM, "serve", role, "--port", str(port)]
-    with tempfile.NamedTemporaryFile() as log, httpx.Client(base_url=url, timeout=300) as http:
-        process = subprocess.Popen(command, env=environment(**settings), stdout=log, stderr=log)
-        try:
-            server = Server(url, process, Path(log.name), http)
+    env = environment(**settings) | (env or {})
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        httpx.Client(base_url=url, timeout=300) as http,
+        running(command, env=env, stdout=log, stderr=log) as process,
+    ):
+        server = Server(url, process, Path(log.name), http)
+        if wait_for:
             server.wait_for(wait_for)
+        yield server
+
+
+@dataclass
+class RedisServer:
+    url: str
+    process: subprocess.Popen
+    client: redis.Redis
+
+    def answers(self):
+        with suppress(redis.RedisError):
+            return self.client.ping()
+        return False
+
+
+@contextmanager
+def redis_server(port=None):
+    program = require_program("redis-server", "apt-get install redis-server")
+    port = port or free_port()
+    url = f"redis://127.0.0.1:{port}"
+    with tempfile.TemporaryDirectory() as folder, redis.Redis.from_url(url) as client:
+        command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        with running(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            server = RedisServer(url, process, client)
+            wait_until(server.answers)
             yield server
-        finally:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(5)
-            process.kill()
-            process.wait()

@@ -9,6 +9,8 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
+from consum_core.http import KEEP_ALIVE_S
+
 
 class BackgroundServer:
     """Unlike an in-memory transport, a socket streams, times out and notices a disconnection."""
@@ -17,7 +19,12 @@ class BackgroundServer:
         self._folder = Path(tempfile.mkdtemp(prefix="consum-"))
         self.socket = str(self._folder / "app.sock")
         config = uvicorn.Config(
-            app, uds=self.socket, log_config=None, access_log=False, timeout_graceful_shutdown=1
+            app,
+            uds=self.socket,
+            log_config=None,
+            access_log=False,
+            timeout_keep_alive=KEEP_ALIVE_S,
+            timeout_graceful_shutdown=1,
         )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, name=name, daemon=True)

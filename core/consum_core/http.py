@@ -17,6 +17,8 @@ from consum_core.errors import ConsumError, InvalidRequest, Unauthorized, Unavai
 from consum_core.faults import as_consum_error
 from consum_core.logs import note
 
+KEEP_ALIVE_S = 75
+"""Longer than clients and load balancers keep an idle connection, so none closes under them."""
 Lifespan = Callable[[FastAPI], AbstractAsyncContextManager[None]]
 
 

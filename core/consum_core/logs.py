@@ -25,6 +25,10 @@ def log_as_json(level: str) -> None:
     # Other libraries say more than is safe below `warning`.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("consum").setLevel(level.upper())
+    server = logging.getLogger("uvicorn.error")
+    server.setLevel(max(logging.INFO, logging.getLogger("consum").level))
+    # The services inside one process would each announce their start and their end.
+    server.addFilter(lambda said: said.levelno > logging.INFO or said.threadName == "MainThread")
     logging.captureWarnings(True)
 
 

@@ -57,6 +57,7 @@ class Work:
                 return await self.plan(session)
 
         working = asyncio.create_task(run())
+        working.add_done_callback(lambda _: self.ticket.leave())  # A slow reader holds no place.
         try:
             yield working
         finally:

@@ -41,6 +41,7 @@ class Ticket:
     def leave(self) -> None:
         if self._leave:
             self._leave()
+            self._leave = None
 
     @asynccontextmanager
     async def calling(self) -> AsyncIterator[None]:

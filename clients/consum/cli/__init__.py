@@ -1,6 +1,7 @@
 """The `consum` command. Results go to stdout; progress and errors go to stderr."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from consum_core.errors import ConsumError
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that clean-up runs.
     try:
         status: int = arguments.run(arguments)
     except (ConsumError, OSError) as error:

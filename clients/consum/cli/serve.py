@@ -1,9 +1,7 @@
 """`consum serve`"""
 
 import argparse
-import logging
 import os
-import signal
 from contextlib import suppress
 
 from consum.cli import options
@@ -29,6 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     from consum._settings_errors import readable_settings_errors
     from consum._wiring import app_for
     from consum_core.access import check_bind
+    from consum_core.http import KEEP_ALIVE_S
     from consum_core.logs import log_as_json
     from consum_core.settings import Settings
 
@@ -37,11 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
         settings = Settings(**given)
     check_bind(arguments.host, settings)
     log_as_json(settings.log_level)
-    # uvicorn drains, then raises the signal again: by default that would skip the clean-up.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # On SIGTERM or Ctrl-C, uvicorn drains and then raises the signal again.
     with suppress(KeyboardInterrupt), app_for(arguments.role, **given) as app:
-        address = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
-        logging.getLogger("consum").info("Starting on http://%s:%d", address, arguments.port)
         uvicorn.run(
             app,
             host=arguments.host,
@@ -49,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
             log_config=None,
             access_log=False,
             ws="none",
+            timeout_keep_alive=KEEP_ALIVE_S,
             timeout_graceful_shutdown=settings.drain_s,
         )
     os._exit(0)  # A normal exit would wait for threads that are downloading or loading a model.

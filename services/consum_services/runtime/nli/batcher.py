@@ -8,11 +8,14 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from prometheus_client import Counter
+
 from consum_services.runtime.job import Cancelled, Job, current_job
 from consum_services.runtime.worker import Worker
 
 Item = TypeVar("Item", bound=Sized)
 Output = TypeVar("Output")
+_SPLITS = Counter("consum_batch_splits", "Batches that failed, and were run again in halves")
 
 
 @dataclass
@@ -104,5 +107,6 @@ class Batcher(Generic[Item, Output]):
             return
         # Out of memory, or one bad item: halves may pass, and then nobody else's request fails.
         # This is outside the handler because the traceback holds the failed batch's tensors.
+        _SPLITS.inc()
         self._serve(batch[: len(batch) // 2])
         self._serve(batch[len(batch) // 2 :])
