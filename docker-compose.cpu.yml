@@ -9,7 +9,8 @@ x-settings: &settings
   CONSUM_LLM_MODEL: ${CONSUM_LLM_MODEL:-}
 
 x-model-service: &model-service
-  environment: *settings
+  # The containers share the cores, so an idle thread should sleep, not spin.
+  environment: { <<: *settings, OMP_WAIT_POLICY: PASSIVE }
   build:
     args: { PIP_EXTRA_INDEX_URL: "https://download.pytorch.org/whl/cpu" }
   deploy: !reset

@@ -7,6 +7,7 @@ x-settings: &settings
   CONSUM_METRICS: ${CONSUM_METRICS-fenice,fizz}
   CONSUM_LLM_URL: http://vllm:8000/v1
   CONSUM_LLM_MODEL: &llm meta-llama/Meta-Llama-3-8B-Instruct
+  HF_HUB_OFFLINE: &offline ${HF_HUB_OFFLINE:-0}
 
 x-service-settings: &service-settings
   <<: *settings
@@ -99,7 +100,7 @@ services:
       - --gpu-memory-utilization=${VLLM_GPU_SHARE:-0.45}
     environment:
       HF_TOKEN_PATH: /run/secrets/hub_token
-      HF_HUB_OFFLINE: ${HF_HUB_OFFLINE:-0}
+      HF_HUB_OFFLINE: *offline
     secrets: [hub_token]
     volumes: [models:/models]
     shm_size: 2gb

@@ -23,6 +23,7 @@ configMapGenerator:
       - CONSUM_METRICS=fenice,fizz
       - CONSUM_LLM_URL=http://consum-vllm:8000/v1
       - CONSUM_LLM_MODEL=meta-llama/Meta-Llama-3-8B-Instruct
+      - HF_HUB_OFFLINE=0
 
 # While CONSUM_API_KEYS is empty, the gateway refuses to start.
 secretGenerator:

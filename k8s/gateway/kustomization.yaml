@@ -10,4 +10,4 @@ patches:
   - target: { kind: HorizontalPodAutoscaler }
     patch: |
       - { op: replace, path: /spec/minReplicas, value: 2 }
-      - { op: replace, path: /spec/metrics/0/pods/target/averageValue, value: "32" }
+      - { op: replace, path: /spec/metrics/0/pods/target/averageValue, value: "16" }

@@ -1,6 +1,10 @@
+import os
+from unittest import mock
+
 import pytest
 from tests.deploy.rendering import CPU, GPU, MODEL_SERVICES, compose_services
 
+from consum_core.access import check_bind
 from consum_core.settings import Settings
 
 both_files = pytest.mark.parametrize("file", [GPU, CPU])
@@ -41,7 +45,16 @@ def test_each_container_of_ours_has_the_profile_and_only_real_settings(file, pro
     real = {f"CONSUM_{name.upper()}" for name in Settings.model_fields}
     for name in ("gateway", *MODEL_SERVICES):
         assert services[name]["environment"]["CONSUM_PROFILE"] == profile
-        assert set(services[name]["environment"]) <= real
+        assert {key for key in services[name]["environment"] if key.startswith("CONSUM_")} <= real
+
+
+@both_files
+@pytest.mark.parametrize("keys", ["", "k1"])
+def test_each_container_of_ours_may_bind_its_address(file, keys):
+    services = compose_services(file, CONSUM_API_KEYS=keys)
+    for name in ("gateway", *MODEL_SERVICES):
+        with mock.patch.dict(os.environ, services[name]["environment"], clear=True):
+            check_bind(services[name]["command"][-1], Settings())
 
 
 def test_the_hub_token_is_a_secret_of_vllm_alone():
