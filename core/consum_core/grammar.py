@@ -36,6 +36,10 @@ def without_frame(sentence: str) -> str:
     return _capitalized(sentence[frame.end() :]) if frame else sentence
 
 
+def may_be_verb(word: str) -> bool:
+    return bool(_VERB.fullmatch(word) or _PRESENT_VERB.fullmatch(word))
+
+
 def subject(sentence: str) -> str | None:
     """The words before the first verb, less any opening phrase or apposition."""
     opening = _OPENING_PHRASE.match(sentence)
@@ -66,7 +70,7 @@ def clauses(sentence: str) -> list[str]:
 
 def _divides(joint: str, before: list[str], after: list[str]) -> bool:
     """Whether two clauses meet here, and not two nouns."""
-    if not any(_VERB.fullmatch(word) or _PRESENT_VERB.fullmatch(word) for word in before[1:]):
+    if not any(map(may_be_verb, before[1:])):
         return False
     if not joint.endswith("and "):
         return True
@@ -82,7 +86,7 @@ def _with_subject(clause: str, previous: str) -> str:
         return f"{_last_phrase(previous)} {rest}"
     if first in ("where", "despite", "after"):
         clause, first = rest, rest.partition(" ")[0]
-    if _VERB.fullmatch(first) or _PRESENT_VERB.fullmatch(first) or _PARTICIPLE.fullmatch(first):
+    if may_be_verb(first) or _PARTICIPLE.fullmatch(first):
         return f"{subject(previous) or ''} {clause}".strip()
     return clause
 

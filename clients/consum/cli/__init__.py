@@ -12,6 +12,9 @@ COMMANDS = {
     "summarize": "Summarize a document, and show each claim's evidence",
     "score": "Check a summary against its document; exit 1 if a claim fails",
     "extract": "Print the text of a file, which is what spans refer to",
+    "batch": "Summarize or score many documents; run it again to resume",
+    "evaluate": "Compare ways of choosing a summary, as the paper does on CNN/DM",
+    "calibrate": "Fit the checker's threshold to your labelled summaries",
     "serve": "Run the HTTP API, or one of its services",
     "pull": "Download a profile's models, for use with no network",
 }

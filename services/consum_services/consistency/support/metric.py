@@ -1,58 +1,106 @@
-"""Judges each claim against its retrieved evidence, and scores a summary by its weakest claim."""
+"""Scores each claim against its evidence, and a summary by its weakest claim."""
 
-from consum_core.api import Claim, ClaimVerdict, Evidence, MetricResult
+from functools import cached_property, partial
+
+from consum_core.api import Claim, ClaimVerdict, MetricResult
+from consum_core.calibration import without_threshold
+from consum_core.claims import extract_claims
 from consum_core.internal import ScoreTask
-from consum_core.sentences import split_sentences
 from consum_core.signature import signature
+from consum_services.consistency.support.assessment import Assessment, assess
+from consum_services.consistency.support.evidence import quote
 from consum_services.consistency.support.retrieval import SourceIndex
-from consum_services.runtime.nli.engine import Judgement
+from consum_services.consistency.support.threshold import calibrated_threshold
+from consum_services.consistency.support.weights import WEIGHTS, weights_for
 from consum_services.runtime.plugins import Metric
 
-THRESHOLD = 0.5
-MAX_TOKENS = 1024
+MAX_TOKENS = 2048
+
+_Located = tuple[str, tuple[int, int] | None]
 
 
 class Support(Metric):
     def signature(self) -> str:
-        model = self.runtime.identity("support_model")
-        return signature(self.name, version=1, nli=model, precision=self.settings.precision)
+        return self._signature(self._threshold)
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
-        located: list[list[tuple[str, tuple[int, int] | None]]] = (
-            [[(claim, None) for claim in claims] for claims in task.claims]
-            if task.claims
-            else [[(s.text, s.span) for s in split_sentences(text)] for text in task.summaries]
-        )
+        located = _locate_claims(task)
         index = SourceIndex(task.document)
-        passages = {text: index.passage(text) for claims in located for text, _ in claims}
-        pairs = [(" ".join(s.text for s in passage), text) for text, passage in passages.items()]
-        judgements = self.runtime.nli("support_model").judge(pairs, MAX_TOKENS)
-        judged = dict(zip(passages, judgements, strict=True))
+        judge = partial(self.runtime.nli("support_model").judge, max_tokens=MAX_TOKENS)
+        assessed = assess([[text for text, _ in claims] for claims in located], index, judge)
         results = []
-        for summary in located:
+        for places, assessments in zip(located, assessed, strict=True):
             claims = [
-                Claim(
-                    text=text,
-                    span=span,
-                    score=judged[text].entailment,
-                    verdict=_verdict(judged[text]),
-                    evidence=[Evidence(text=s.text, span=s.span) for s in passages[text]],
-                )
-                for text, span in summary
+                self._claim(place, parts, index, task.document)
+                for place, parts in zip(places, assessments, strict=True)
             ]
-            score = min((claim.score for claim in claims), default=0.0)
+            holds = bool(claims) and all(claim.verdict == "supported" for claim in claims)
             results.append(
                 MetricResult(
-                    score=score,
-                    verdict="supported" if score >= THRESHOLD else "unsupported",
+                    score=min((claim.score for claim in claims), default=0.0),
+                    verdict="supported" if holds else "unsupported",
                     claims=claims,
-                    truncated=any(judged[text].truncated for text, _ in summary),
+                    truncated=any(
+                        part.finding.truncated for parts in assessments for part in parts
+                    ),
                 )
             )
         return results
 
+    def _claim(
+        self, place: _Located, parts: list[Assessment], index: SourceIndex, document: str
+    ) -> Claim:
+        probability = WEIGHTS[self._weights].probability
+        weakest = min(parts, key=probability)
+        score = probability(weakest)
+        verdict = "supported" if score >= self._threshold else _kind_of_failure(weakest)
+        # A claim that shares no word with the source has no closest sentence worth showing.
+        shown = parts if verdict == "supported" else [weakest] * (weakest.signals.new_words < 1)
+        units = [index.units[position] for part in shown for position in part.finding.evidence]
+        text, span = place
+        return Claim(
+            text=text, span=span, score=score, verdict=verdict, evidence=quote(document, units)
+        )
 
-def _verdict(judgement: Judgement) -> ClaimVerdict:
-    if judgement.entailment >= THRESHOLD:
-        return "supported"
-    return "contradicted" if judgement.contradiction > judgement.neutral else "not_mentioned"
+    @cached_property
+    def _weights(self) -> str:
+        return self.settings.support_weights or weights_for(self.runtime.identity("support_model"))
+
+    @cached_property
+    def _threshold(self) -> float:
+        if path := self.settings.support_calibration:
+            return calibrated_threshold(path, without_threshold(self._signature(0)))
+        return self.settings.support_threshold
+
+    def _signature(self, threshold: float) -> str:
+        return signature(
+            self.name,
+            version=2,
+            nli=self.runtime.identity("support_model"),
+            precision=self.settings.precision,
+            weights=self._weights,
+            threshold=threshold,
+        )
+
+
+def _locate_claims(task: ScoreTask) -> list[list[_Located]]:
+    if task.claims is None:
+        return [[(c.text, c.span) for c in extract_claims(text)] for text in task.summaries]
+    return [
+        [(claim, _span_of(claim, summary)) for claim in claims]
+        for summary, claims in zip(task.summaries, task.claims, strict=True)
+    ]
+
+
+def _span_of(claim: str, summary: str) -> tuple[int, int] | None:
+    start = summary.find(claim)
+    return None if start < 0 else (start, start + len(claim))
+
+
+def _kind_of_failure(assessment: Assessment) -> ClaimVerdict:
+    # NLI models also call two unrelated sentences a contradiction.
+    is_on_topic = assessment.signals.new_words <= 0.5
+    conflicts = assessment.conflict or (
+        is_on_topic and assessment.finding.first.contradiction > 0.5
+    )
+    return "contradicted" if conflicts else "not_mentioned"

@@ -1,0 +1,96 @@
+"""Fits `support`'s threshold to a user's labelled summaries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from consum._call import OnProgress
+from consum._client import Client
+from consum._tables import Row, read_table
+from consum_core.api import MetricResult, Progress
+from consum_core.calibration import (
+    Accuracy,
+    Calibration,
+    fit_threshold,
+    folds_by_document,
+    held_out_verdicts,
+    without_threshold,
+)
+from consum_core.errors import InvalidRequest, Unavailable
+
+_LABELS = {
+    **dict.fromkeys(["1", "1.0", "true", "yes", "y", "supported", "consistent"], True),
+    **dict.fromkeys(["0", "0.0", "false", "no", "n", "unsupported", "inconsistent"], False),
+}
+_SUMMARIES_PER_REQUEST = 16
+
+
+class Labelled(NamedTuple):
+    document: str
+    summary: str
+    consistent: bool
+
+
+def read_labelled(path: str | Path) -> list[Labelled]:
+    """Reads the columns `document`, `summary` and `label`, where 1 means consistent."""
+    return [_labelled(row, str(path)) for row in read_table(path, ["document", "summary", "label"])]
+
+
+def calibrate(
+    client: Client, examples: Sequence[Labelled], on_progress: OnProgress | None = None
+) -> Calibration:
+    """Scores the examples, and finds the threshold with the best balanced accuracy on them."""
+    consistent = [example.consistent for example in examples]
+    if len(set(consistent)) < 2:
+        raise InvalidRequest("needs both consistent (1) and inconsistent (0) rows", field="label")
+    results = _score(client, examples, on_progress)
+    signatures = {without_threshold(result.signature) for result in results}
+    if len(signatures) > 1:
+        raise Unavailable("The server's checker changed during the run. Run it again.")
+    scores = [result.score for result in results]
+    threshold = fit_threshold(scores, consistent)
+    folds = folds_by_document([example.document for example in examples])
+    held_out = held_out_verdicts(scores, consistent, folds)
+    return Calibration(
+        signature=signatures.pop(),
+        threshold=threshold,
+        consistent=sum(consistent),
+        inconsistent=len(consistent) - sum(consistent),
+        before=Accuracy.of([result.verdict == "supported" for result in results], consistent),
+        after=Accuracy.of([score >= threshold for score in scores], consistent),
+        held_out=None if held_out is None else Accuracy.of(held_out, consistent),
+    )
+
+
+def _labelled(row: Row, path: str) -> Labelled:
+    for column in ("document", "summary"):
+        text = row.cells[column]
+        if not isinstance(text, str) or not any(map(str.isalnum, text)):
+            raise InvalidRequest(f"line {row.line} has no text under {column}", field=path)
+    label = str(row.cells["label"]).strip()
+    if label.lower() not in _LABELS:
+        detail = f"line {row.line} has the label {label[:40]!r}: use 1 for consistent, or else 0"
+        raise InvalidRequest(detail, field=path)
+    document, summary = row.cells["document"].strip(), row.cells["summary"].strip()
+    return Labelled(document, summary, _LABELS[label.lower()])
+
+
+def _score(
+    client: Client, examples: Sequence[Labelled], on_progress: OnProgress | None
+) -> list[MetricResult]:
+    by_document = defaultdict(list)
+    for index, example in enumerate(examples):
+        by_document[example.document].append(index)
+    results: dict[int, MetricResult] = {}
+    for document, indices in by_document.items():
+        for start in range(0, len(indices), _SUMMARIES_PER_REQUEST):
+            batch = indices[start : start + _SUMMARIES_PER_REQUEST]
+            response = client.score([examples[i].summary for i in batch], document=document)
+            results |= {i: row["support"] for i, row in zip(batch, response.results, strict=True)}
+            if on_progress:
+                total = len(examples)
+                on_progress(
+                    Progress(source="support", stage="score", done=len(results), total=total)
+                )
+    return [results[index] for index in range(len(examples))]

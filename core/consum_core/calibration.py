@@ -1,0 +1,77 @@
+"""Thresholds fitted to labelled summaries, and the file that holds one."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel, Field
+
+FOLDS = 5
+
+
+class Accuracy(BaseModel):
+    balanced_accuracy: float
+    false_alarms: float
+    """The share of consistent summaries that were flagged."""
+    misses: float
+    """The share of inconsistent summaries that passed."""
+
+    @classmethod
+    def of(cls, passed: ArrayLike, consistent: ArrayLike) -> Self:
+        passed, consistent = np.asarray(passed, bool), np.asarray(consistent, bool)
+        false_alarms, misses = 1 - passed[consistent].mean(), passed[~consistent].mean()
+        balanced = 1 - (false_alarms + misses) / 2
+        return cls(balanced_accuracy=balanced, false_alarms=false_alarms, misses=misses)
+
+
+class Calibration(BaseModel):
+    version: Literal[1] = 1
+    signature: str
+    """Of the scores that the threshold was fitted to: `support`'s, less its threshold."""
+    threshold: float = Field(gt=0, le=1)
+    consistent: int
+    inconsistent: int
+    before: Accuracy
+    """Of the verdicts that the checker gave."""
+    after: Accuracy
+    """At `threshold`, on the rows that it was fitted to."""
+    held_out: Accuracy | None
+    """Cross-validated by document: what to expect on new text. Null with too few documents."""
+
+
+def without_threshold(signature: str) -> str:
+    return re.sub(r"\|threshold:[^|]*", "", signature)
+
+
+def fit_threshold(scores: ArrayLike, consistent: ArrayLike) -> float:
+    """The cut with the best balanced accuracy, midway between two scores. `score >= cut` passes."""
+    scores, consistent = np.asarray(scores, float), np.asarray(consistent, bool)
+    # No cut is 0, which would pass a summary that has no claims.
+    levels = np.unique(np.concatenate([scores, [0, 1]]))
+    cuts = (levels[:-1] + levels[1:]) / 2
+    caught = np.searchsorted(np.sort(scores[~consistent]), cuts) / np.sum(~consistent)
+    false_alarms = np.searchsorted(np.sort(scores[consistent]), cuts) / np.sum(consistent)
+    return float(cuts[np.argmax(caught - false_alarms)])
+
+
+def folds_by_document(documents: Sequence[str]) -> NDArray[np.int_]:
+    """A fold for each row. Summaries of one document share it, whatever its case or spacing."""
+    keys = [zlib.crc32(re.sub(r"\W+", "", text.lower()).encode()) for text in documents]
+    return np.unique(keys, return_inverse=True)[1] % FOLDS
+
+
+def held_out_verdicts(
+    scores: ArrayLike, consistent: ArrayLike, folds: NDArray[np.int_]
+) -> NDArray[np.bool_] | None:
+    """Whether each row passes a threshold fitted to the other folds, if those have both labels."""
+    scores, consistent = np.asarray(scores, float), np.asarray(consistent, bool)
+    passed = np.zeros(len(scores), bool)
+    for fold in np.unique(folds):
+        held = folds == fold
+        if len(set(consistent[~held])) < 2:
+            return None
+        passed[held] = scores[held] >= fit_threshold(scores[~held], consistent[~held])
+    return passed

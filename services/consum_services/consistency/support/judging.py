@@ -1,0 +1,81 @@
+"""Asks the NLI model about each statement: cheaply first, and again only while it is unsure.
+
+The model often answers "neutral" because a premise holds too little, or too much. It seldom
+answers "entailment" by chance, so a statement keeps the best answer that any premise gets.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from consum_core.grammar import clauses
+from consum_services.consistency.support.retrieval import Passage, SourceIndex
+from consum_services.runtime.nli.engine import Judgement, Pair
+
+SURE = 0.97
+NEAR_WORDS = 90
+WIDE_WORDS = 230
+
+Judge = Callable[[Sequence[Pair]], list[Judgement]]
+_Questions = list[tuple[Passage, str]]
+
+
+class Finding(NamedTuple):
+    entailment: float
+    """The best that any premise got."""
+    first: Judgement
+    """Against the statement's core sentences."""
+    evidence: Passage
+    truncated: bool
+
+
+def judge_statements(
+    statements: Iterable[str], index: SourceIndex, judge: Judge
+) -> dict[str, Finding]:
+    findings: dict[str, Finding] = {}
+    answers: dict[Pair, Judgement] = {}
+    unsure = list(dict.fromkeys(statements))
+    for view in (_core, _near, _by_clause, _wide):
+        asked = {statement: view(statement, index) for statement in unsure}
+        pairs = {s: [(index.text(passage), part) for passage, part in asked[s]] for s in asked}
+        new = [pair for statement in pairs for pair in pairs[statement] if pair not in answers]
+        answers.update(zip(new, judge(new), strict=True))
+        for statement, questions in asked.items():
+            if judgements := [answers[pair] for pair in pairs[statement]]:
+                findings[statement] = _updated(findings.get(statement), questions, judgements)
+        unsure = [statement for statement in unsure if findings[statement].entailment < SURE]
+    return findings
+
+
+def wide_passage(statement: str, index: SourceIndex) -> Passage:
+    # A document's first sentence often names what the rest is about.
+    return index.passage(statement, WIDE_WORDS, lead_bonus=1)
+
+
+def _updated(known: Finding | None, questions: _Questions, answers: list[Judgement]) -> Finding:
+    entailment = min(answer.entailment for answer in answers)
+    truncated = any(answer.truncated for answer in answers)
+    if known is None:
+        return Finding(entailment, answers[0], questions[0][0], truncated)
+    known = known._replace(truncated=known.truncated or truncated)
+    if known.first.entailment < 0.5 < entailment and entailment > known.entailment:
+        # The core alone did not convince, so show what did.
+        leading = (unit for passage, _ in questions for unit in passage[: 3 // len(questions) or 1])
+        known = known._replace(evidence=tuple(dict.fromkeys(leading)))
+    return known._replace(entailment=max(known.entailment, entailment))
+
+
+def _core(statement: str, index: SourceIndex) -> _Questions:
+    return [(index.core(statement), statement)]
+
+
+def _near(statement: str, index: SourceIndex) -> _Questions:
+    return [(index.passage(statement, NEAR_WORDS), statement)]
+
+
+def _by_clause(statement: str, index: SourceIndex) -> _Questions:
+    parts = clauses(statement)
+    return [(index.core(part), part) for part in parts] if len(parts) > 1 else []
+
+
+def _wide(statement: str, index: SourceIndex) -> _Questions:
+    return [(wide_passage(statement, index), statement)]
