@@ -10,10 +10,10 @@ from consum_core.layout import LIST_MARKER
 
 _CONNECTIVE = re.compile(
     r"(?:(?:however|but|and|yet|also|additionally|moreover|furthermore|meanwhile|nevertheless"
-    r"|nonetheless|therefore|thus|consequently|similarly|likewise|subsequently|afterwards?),? "
+    r"|nonetheless|therefore|thus|consequently|similarly|likewise|afterwards?),? "
     r"|(?:so|then|still|later|instead|in addition|as a result|in response|[bi][yn] contrast"
-    r"|on the other hand|for (?:example|instance)|(?:despite|because of|after|following) th(?:is|at)"
-    r"), )+",
+    r"|on the other hand|for (?:example|instance)"
+    r"|(?:despite|because of|after|following) th(?:is|at)), )+",
     re.I,
 )
 _PRONOUN = re.compile(
