@@ -2,13 +2,11 @@
 
 import secrets
 import subprocess
-import time
 
 import pytest
 import yaml
 from tests.deploy.rendering import manifests, run
-from tests.deploy.stack import running
-from tests.servers import free_port
+from tests.servers import free_port, running, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -53,12 +51,8 @@ def kubectl(tmp_path_factory):
         options = {"cwd": folder, "capture_output": True, "text": True, "timeout": 120}
         return subprocess.run([*client, *arguments], input=yaml.dump_all(objects), **options)
 
-    log = folder / "api-server.log"
-    with running(etcd, folder / "etcd.log", cwd=folder), running(api_server, log, cwd=folder):
-        deadline = time.monotonic() + 120
-        while call("get", "--raw=/readyz").returncode:
-            assert time.monotonic() < deadline, log.read_text()
-            time.sleep(1)
+    with running(etcd, cwd=folder), running(api_server, cwd=folder):
+        wait_until(lambda: call("get", "--raw=/readyz").returncode == 0)
         yield call
 
 

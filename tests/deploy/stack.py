@@ -1,25 +1,13 @@
 """A compose file's containers as processes on loopback, and what a running stack must do."""
 
 import re
-import subprocess
 from contextlib import ExitStack, contextmanager
 
 import httpx
 from tests.samples import FALSE_SUMMARY, NOTICE
-from tests.servers import Server, environment, free_port, require_program
+from tests.servers import Server, environment, free_port, require_program, running
 
 _ADDRESS = re.compile(r"(?<=://)([a-z]+):\d+")
-
-
-@contextmanager
-def running(command, log, **options):
-    with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, **options)
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.wait()
 
 
 @contextmanager
@@ -40,9 +28,9 @@ def as_processes(services, consum_of, folder):
                 variable: _ADDRESS.sub(lambda host: f"127.0.0.1:{ports[host[1]]}", value)
                 for variable, value in service.get("environment", {}).items()
             }
-            process = stack.enter_context(
-                running([*command, "--port", port], log, env=env, cwd=folder)
-            )
+            output = stack.enter_context(log.open("w"))
+            options = {"env": env, "cwd": folder, "stdout": output, "stderr": output}
+            process = stack.enter_context(running([*command, "--port", port], **options))
             url = f"http://127.0.0.1:{port}"
             http = stack.enter_context(httpx.Client(base_url=url, timeout=600))
             servers[name] = Server(url, process, log, http)

@@ -1,7 +1,5 @@
 """docker-compose.cpu.yml, with the real models, as far as it runs without an engine."""
 
-import re
-
 import pytest
 from tests.deploy.rendering import CPU, MODEL_SERVICES, compose_services
 from tests.deploy.stack import as_processes, assert_does_the_main_job
@@ -18,8 +16,8 @@ def servers(tmp_path_factory):
 def test_every_container_takes_part_in_the_main_job(servers):
     assert_does_the_main_job(servers["gateway"].http)
     for name in MODEL_SERVICES:
-        metrics = servers[name].http.get("/metrics").text
-        assert re.search(r'consum_requests_total{.*route="/(score|generate)",status="200"', metrics)
+        route = "/generate" if name == "generator" else "/score"
+        assert servers[name].metric("consum_requests_total", route=route, status="200"), name
 
 
 def test_every_container_has_the_gauge_that_kubernetes_scales_on(servers):

@@ -19,9 +19,8 @@ class Pulled(NamedTuple):
 
 def model_settings(settings: Settings) -> list[str]:
     """The names of the settings whose model some request could load."""
-    unused = {"llm_model"}  # It is on another server.
     named = [name for name, value in settings if name.endswith("_model") and value]
-    return [name for name in named if name not in unused]
+    return [name for name in named if name != "llm_model"]  # That one is on another server.
 
 
 def pull(runtime: Runtime, on_progress: Callable[[Progress], object]) -> Pulled:
