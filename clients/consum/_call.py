@@ -62,6 +62,8 @@ def refusal(response: httpx.Response) -> ConsumError:
         detail = f"The server answered {response.status_code} {response.reason_phrase}."
         status = response.status_code if response.status_code in list(httpx.codes) else 502
         problem = Problem(title=response.reason_phrase, status=status, detail=detail)
+    if (wait_s := response.headers.get("Retry-After", "")).isdecimal():
+        problem.retry_after_s = int(wait_s)
     return ConsumError.from_problem(problem)
 
 

@@ -140,7 +140,7 @@ class Summarization:
             "consum",
             version=1,
             published=published,
-            candidates="own" if request.candidates else len(pool.candidates),
+            candidates=(task and task.num_candidates) or "own",
             references="own" if request.references else sampled or "candidates",
             weight=request.weight,
             sd_floor=plan.settings.sd_floor,

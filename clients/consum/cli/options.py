@@ -19,8 +19,8 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the API's response")
 
 
-def open_client(arguments: argparse.Namespace) -> "consum.Client":
-    return consum.Client(arguments.url, **given(arguments, ["profile"]))
+def open_client(arguments: argparse.Namespace, **options: Any) -> "consum.Client":
+    return consum.Client(arguments.url, **options, **given(arguments, ["profile"]))
 
 
 def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:

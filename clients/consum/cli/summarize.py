@@ -4,7 +4,7 @@ import argparse
 
 from consum.cli import options
 
-_REQUEST_OPTIONS = (
+REQUEST_OPTIONS = (
     "generator",
     "num_candidates",
     "num_references",
@@ -23,13 +23,20 @@ _REQUEST_OPTIONS = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="the document; - is stdin")
+    add("--candidate", action="append", metavar="FILE", help="rank your own summary; repeatable")
+    add("--reference", action="append", metavar="FILE", help="your pseudo-reference; repeatable")
+    add_request_options(parser)
+    options.add_json_option(parser)
+    options.add_client_options(parser)
+
+
+def add_request_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--max-words", type=int, metavar="N", help="the longest summary, in whole sentences")
     add("--generator", metavar="NAME", help="what writes the candidates, such as bart")
     add("--instructions", metavar="TEXT", help="how the summary should read, for an LLM")
     add("--num-candidates", type=int, metavar="N", help="candidates to generate")
     add("--num-references", type=int, metavar="N", help="pseudo-references; 0: the candidates")
-    add("--candidate", action="append", metavar="FILE", help="rank your own summary; repeatable")
-    add("--reference", action="append", metavar="FILE", help="your pseudo-reference; repeatable")
     add("--consistency", metavar="METRIC", help="ranks against the document (default: support)")
     add("--utility", metavar="METRIC", help="ranks against the references (default: menli)")
     add("--weight", type=float, help="the share of consensus, 0 to 1 (default: 0.75)")
@@ -41,8 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--metrics", type=options.comma_separated, metavar="A,B", help="further scores to show")
     add("--seed", type=int, help="seeds sampling (default: 0)")
     add("--deadline-ms", type=int, metavar="MS", help="give up after this long")
-    options.add_json_option(parser)
-    options.add_client_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -51,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     from consum.cli.progress import show_progress
 
     document = read_text(arguments.file)
-    request = options.given(arguments, _REQUEST_OPTIONS)
+    request = options.given(arguments, REQUEST_OPTIONS)
     for name, paths in options.given(arguments, ["candidate", "reference"]).items():
         request[f"{name}s"] = [read_text(path).strip() for path in paths]
     with options.open_client(arguments) as client, show_progress() as on_progress:

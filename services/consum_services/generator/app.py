@@ -14,6 +14,7 @@ from consum_services.runtime.plugins import Generator, Registry
 
 GENERATORS = {
     "bart": "consum_services.generator.bart:Bart",
+    "bart_beam": "consum_services.generator.bart_beam:BartBeam",
     "llm": "consum_services.generator.llm:LlmGenerator",
 }
 

@@ -1,0 +1,189 @@
+"""Rows as requests: which column is what, each row's id, and whose shard it is."""
+
+import hashlib
+import json
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from consum._tables import Row
+from consum.batch.sources import Source, read_document
+from consum_core.errors import InvalidRequest
+
+
+class Field(NamedTuple):
+    usual_names: tuple[str, ...]
+    required: bool = False
+    is_list: bool = False
+
+
+ID = Field(("id", "doc_id", "document_id", "article_id", "_id", "uid"))
+DOCUMENT = Field(("document", "article", "text", "content", "body", "source_text"), required=True)
+OWN_POOL = {
+    "candidates": Field(("candidates",), is_list=True),
+    "references": Field(("pseudo_references", "references"), is_list=True),
+}
+_NOT_DECODED = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Rows are dealt out by id, so that adding or removing one moves no other."""
+
+    index: int = 0
+    count: int = 1
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.index < self.count:
+            raise InvalidRequest("must be I/N, with I from 0 to N - 1", field="shard")
+
+    def __contains__(self, key: str) -> bool:
+        return int(digest(key), 16) % self.count == self.index
+
+
+ALL = Shard()
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str | int
+    fields: dict[str, Any]
+    fault: str | None = None
+
+    @property
+    def key(self) -> str:
+        """The same for 7 in JSON and in CSV."""
+        return str(self.id)
+
+    @property
+    def digest(self) -> str:
+        return digest(self.fields)
+
+    def load(self) -> tuple[dict[str, Any], list[str]]:
+        """-> the fields, and warnings about what a conversion left out"""
+        if self.fault:
+            raise InvalidRequest(self.fault)
+        if not isinstance(path := self.fields.get("document"), Path):
+            return dict(self.fields), []
+        extracted = read_document(path)
+        return self.fields | {"document": extracted.text}, extracted.warnings
+
+
+def digest(value: object) -> str:
+    """Stored files hold these, so it must never change."""
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), default=_file_digest)
+    return hashlib.sha256(canonical.encode()).hexdigest()[:16]
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def scratch_database() -> sqlite3.Connection:
+    """On disk once it outgrows 2 MB, so that memory does not follow the number of rows."""
+    return sqlite3.connect("")
+
+
+def read_records(source: Source, fields: Mapping[str, Field]) -> Iterator[Record]:
+    """A bad row comes with its `fault`. An input with no good row is refused at its end."""
+    fields = {"id": ID, **fields}
+    for name, column in source.columns.items():
+        if name not in fields:
+            raise InvalidRequest("is not read by this job", field=f"the {name} column")
+        fields[name] = Field((column.strip().lower(),), True, fields[name].is_list)
+    # A column that was given for one field is no candidate for another.
+    given = {fields[name].usual_names[0] for name in source.columns}
+    for name in fields.keys() - source.columns.keys():
+        free = tuple(usual for usual in fields[name].usual_names if usual not in given)
+        fields[name] = fields[name]._replace(usual_names=free)
+
+    rows = source.rows([field.usual_names for field in fields.values() if field.required])
+    first_fault, any_good = None, False
+    with closing(scratch_database()) as seen:
+        seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, line) WITHOUT ROWID")
+        for position, row in enumerate(islice(rows, source.limit), start=1):
+            record = _record(row, position, fields)
+            if not record.fault and (earlier := _earlier_line(seen, record.key, row.line)):
+                record = Record(record.id, {}, f"row {row.line} repeats the id of row {earlier}")
+            first_fault, any_good = first_fault or record.fault, any_good or not record.fault
+            yield record
+    if not any_good:
+        detail = f"has no usable row: {first_fault}" if first_fault else "has no rows"
+        raise InvalidRequest(detail, field=str(source.location))
+
+
+def _earlier_line(seen: sqlite3.Connection, key: str, line: int) -> int | None:
+    if seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, line)).rowcount:
+        return None
+    return int(seen.execute("SELECT line FROM ids WHERE id = ?", (key,)).fetchone()[0])
+
+
+def _record(row: Row, position: int, fields: Mapping[str, Field]) -> Record:
+    row_id: str | int = f"line {row.line}"
+    try:
+        if row.cells:
+            row_id = _row_id(row, position, fields["id"])
+        if row.fault:
+            return Record(row_id, {}, row.fault)
+        values = {
+            name: _value(row.cells[column], column, field)
+            for name, field in fields.items()
+            if name != "id" and (column := _find_column(row, name, field))
+        }
+    except (ValueError, OSError) as error:
+        return Record(row_id, {}, f"row {row.line} {error}")
+    values = {name: value for name, value in values.items() if value or fields[name].required}
+    return Record(row_id, values)
+
+
+def _find_column(row: Row, name: str, field: Field) -> str | None:
+    found = [column for column in field.usual_names if column in row.cells]
+    if name == "id" and "id" in found:
+        return "id"
+    # A plain `references` column may well hold gold summaries, or a bibliography.
+    if field == OWN_POOL["references"] and "candidates" not in row.cells:
+        found = [column for column in found if column != "references"]
+    if len(found) > 1:
+        raise ValueError(f"has the columns {' and '.join(found)}: give --{name}-column")
+    return found[0] if found else None
+
+
+def _row_id(row: Row, position: int, field: Field) -> str | int:
+    if not (column := _find_column(row, "id", field)):
+        return position
+    value = row.cells[column]
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    if value is None or not str(value).strip():
+        raise ValueError(f"has nothing under {column}")
+    return _text(str(value), column).strip()
+
+
+def _value(cell: object, column: str, field: Field) -> object:
+    if isinstance(cell, Path):
+        cell.open("rb").close()  # One that can't be read is a bad row, not the end of the run.
+        return cell
+    if not field.is_list:
+        return _text(cell, column)
+    if isinstance(cell, str) and cell.lstrip().startswith(("['", '["', "[]", "[\n", "[ ")):
+        try:
+            cell = json.loads(cell)
+        except ValueError:
+            raise ValueError(f"has a list under {column} that is not JSON") from None
+    if isinstance(cell, list):
+        return [_text(item, column) for item in cell]
+    return [text] if (text := _text(cell, column)) else []
+
+
+def _text(cell: object, column: str) -> str:
+    if cell is not None and not isinstance(cell, str):
+        raise ValueError(f"has no text under {column}, but a {type(cell).__name__}")
+    if cell and not cell.isascii() and _NOT_DECODED.search(cell):
+        raise ValueError(f"has a broken character under {column}: save the file as UTF-8")
+    return cell if cell and not cell.isspace() else ""

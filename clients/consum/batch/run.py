@@ -1,0 +1,99 @@
+"""Summarizes or scores every row of an input, into one JSON Lines file."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from consum._client import Client
+from consum.batch.journal import Line
+from consum.batch.output import Output
+from consum.batch.records import ALL, DOCUMENT, OWN_POOL, Field, Record, Shard, read_records
+from consum.batch.sources import Source
+from consum.batch.workers import OnTally, Pace, Tally, Workers
+from consum_core.api import Request, Response, ScoreRequest, SummarizeRequest
+from consum_core.errors import ConsumError, InvalidRequest
+
+Task = Literal["summarize", "score"]
+_FIELDS: dict[Task, dict[str, Field]] = {
+    "summarize": {"document": DOCUMENT, **OWN_POOL},
+    "score": {
+        "summary": Field(("summary", "summaries", "prediction", "candidate"), True, is_list=True),
+        "document": DOCUMENT._replace(required=False),
+        "references": Field(("references", "reference", "highlights", "gold"), is_list=True),
+    },
+}
+
+
+def run_batch(
+    client: Client,
+    source: Source | str | Path,
+    output: str | Path,
+    *,
+    task: Task = "summarize",
+    shard: Shard = ALL,
+    pace: Pace | None = None,
+    on_progress: OnTally = lambda _: None,
+    **options: Any,
+) -> Tally:
+    """Resumes `output` if it exists. `options` are fields of each request, such as `metrics`.
+
+    A bad row is written as an error and counted. What would fail every row is raised.
+    """
+    source = source if isinstance(source, Source) else Source(source)
+    output = Path(output)
+    options = checked_options(task, options)
+    check_apart(source, output)
+    workers = Workers(pace or Pace())
+
+    def records() -> Iterator[Record]:
+        return (record for record in read_records(source, _FIELDS[task]) if record.key in shard)
+
+    def pending() -> Iterator[Record]:
+        # Earlier failures come last, so that they can never keep the rest from their turn.
+        for failed in (False, True) if rows.had_errors else (False,):
+            yield from (
+                record
+                for record in records()
+                if not rows.is_done(record) and rows.failed_before(record) == failed
+            )
+
+    def work(record: Record) -> Line:
+        fields, warnings = record.load()
+        reply = workers.call(lambda: _ask(client, task, options | fields))
+        notes = {"warnings": warnings} if warnings else {}
+        return reply.model_dump(mode="json") | notes | {"input": record.digest}
+
+    with closing(Output(output, task, options)) as rows:
+        tally = rows.resume(records())
+        on_progress(tally)
+        for record, outcome in workers.run(work, pending()):
+            rows.write(record, outcome)
+            tally.failed += isinstance(outcome, ConsumError)
+            tally.done += not isinstance(outcome, ConsumError)
+            on_progress(tally)
+    return tally
+
+
+def checked_options(task: Task, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Refuses a bad option once, and not for every row. -> the options, as JSON gives them back"""
+    kind: type[Request] = SummarizeRequest if task == "summarize" else ScoreRequest
+    stand_in: dict[str, Any] = {"document": "A"} if task == "summarize" else {"summaries": ["A"]}
+    try:
+        request = kind.model_validate({**options, **stand_in})
+    except ValidationError as error:
+        raise InvalidRequest.from_validation(error.errors()[0]) from None
+    return request.model_dump(mode="json", include=set(options) - set(stand_in))
+
+
+def check_apart(source: Source, output: Path) -> None:
+    if output.resolve().is_relative_to(Path(source.location).resolve()):
+        raise InvalidRequest("must lie outside the input", field=str(output))
+
+
+def _ask(client: Client, task: Task, fields: dict[str, Any]) -> Response:
+    if task == "summarize":
+        return client.summarize(**fields)
+    return client.score(fields.pop("summary"), **fields)

@@ -1,0 +1,144 @@
+"""One article's measurements: from the store if they are there, or else made and stored."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from consum._client import Client
+from consum.batch.records import Record
+from consum.batch.workers import Workers
+from consum.evaluation.store import Score, Store, Texts
+from consum_core.api import SummarizeResponse
+
+T = TypeVar("T")
+# POST /summarize always ranks. These make that as cheap as it gets, and change no candidate.
+_UNRANKED = {"consistency": "support", "utility": "rouge1", "on_unsupported": "ignore"}
+
+
+@dataclass(frozen=True)
+class Clients:
+    """Give them `no_store=True`, or cached work will flatter the seconds."""
+
+    main: Client
+    ours: Client | None = None
+    """Serves the default row and your own requests, where `main` has the paper's profile."""
+    judge: Client | None = None
+    """Judges the unsupported share, with another NLI model than the one that selects."""
+    judge_name: str = "judge"
+    """Several judges' verdicts can share a store, each under its name."""
+
+
+class NotStored(Exception):
+    pass
+
+
+class Measurer:
+    """With no `workers` it only reads, and raises `NotStored`."""
+
+    def __init__(
+        self, record: Record, store: Store, clients: Clients, workers: Workers | None
+    ) -> None:
+        self.clients = clients
+        self.used: dict[str, None] = {}
+        """The names of the measurements that were asked for, in order."""
+        self.was_cut: set[str] = set()
+        """Those for which a model did not read all of a text."""
+        self._record = record
+        self._store = store
+        self._workers = workers
+        self._document: str = record.fields["document"]
+
+    def generated(self, name: str, **options: Any) -> Texts:
+        """A generator's candidates, in its own order."""
+
+        def generate() -> tuple[Texts, str]:
+            reply = self._summarize(self.clients.main, **options, **_UNRANKED, num_references=0)
+            texts = [candidate.text for candidate in reply.candidates]
+            seconds = reply.timings_ms.generate / 1000
+            return Texts(texts, seconds, reply.coverage), _parts(reply)[0]
+
+        return self._texts(name, options, generate)
+
+    def served(self, name: str, options: dict[str, Any], own: dict[str, list[str]]) -> Texts:
+        """The one summary that a request returns."""
+
+        def summarize() -> tuple[Texts, str]:
+            reply = self._summarize(self.clients.ours or self.clients.main, **options | own)
+            seconds = reply.timings_ms.total / 1000
+            return Texts([reply.summary or ""], seconds, reply.coverage), reply.signature
+
+        return self._texts(name, options, summarize)
+
+    def scored(
+        self, name: str, metric: str, texts: list[str], client: Client | None = None, **context: Any
+    ) -> dict[str, Score]:
+        """`context` is the `document` or the `references`."""
+
+        def score(missing: list[str]) -> tuple[list[Score], str]:
+            started = time.perf_counter()
+            reply = (client or self.clients.main).score(missing, metrics=[metric], **context)
+            share_s = (time.perf_counter() - started) / len(missing)
+            results = [row[metric] for row in reply.results]
+            return [Score.of(result, share_s) for result in results], results[0].signature
+
+        return self._scores(name, {}, texts, score)
+
+    def sampled_consensus(self, name: str, texts: list[str], **options: Any) -> dict[str, Score]:
+        """Pseudo-references never leave the server, so one request samples and scores them."""
+
+        def rank(missing: list[str]) -> tuple[list[Score], str]:
+            request = options | _UNRANKED | {"utility": "menli", "candidates": missing}
+            reply = self._summarize(self.clients.main, **request)
+            share_s = (reply.timings_ms.generate + reply.timings_ms.consensus) / 1000 / len(missing)
+            scores = [Score(c.consensus, share_s, None, c.truncated) for c in reply.candidates]
+            parts = (part for part in _parts(reply) if not part.startswith("support|"))
+            return scores, " + ".join(parts)
+
+        return self._scores(name, options, texts, rank)
+
+    def _texts(
+        self, name: str, options: dict[str, Any], make: Callable[[], tuple[Texts, str]]
+    ) -> Texts:
+        self._use(name, options)
+        if not (texts := self._store.texts(self._record, name)):
+            texts, signature = self._call(make)
+            self._store.add_texts(self._record, name, texts, signature=signature, options=options)
+        if texts.coverage < 1:
+            self.was_cut.add(name)
+        return texts
+
+    def _scores(
+        self,
+        name: str,
+        options: dict[str, Any],
+        texts: list[str],
+        make: Callable[[list[str]], tuple[list[Score], str]],
+    ) -> dict[str, Score]:
+        self._use(name, options)
+        scores = self._store.scores(self._record, name, texts)
+        if missing := [text for text in dict.fromkeys(texts) if text not in scores]:
+            made, signature = self._call(lambda: make(missing))
+            new = dict(zip(missing, made, strict=True))
+            self._store.add_scores(self._record, name, new, signature=signature, options=options)
+            scores |= new
+        if any(score.truncated for score in scores.values()):
+            self.was_cut.add(name)
+        return scores
+
+    def _use(self, name: str, options: dict[str, Any]) -> None:
+        self._store.expect(name, options=options)
+        self.used[name] = None
+
+    def _call(self, request: Callable[[], T]) -> T:
+        if not self._workers:
+            raise NotStored
+        return self._workers.call(request)
+
+    def _summarize(self, client: Client, **options: Any) -> SummarizeResponse:
+        return client.summarize(self._document, **{"metrics": [], **options})
+
+
+def _parts(reply: SummarizeResponse) -> list[str]:
+    """The signatures of the generator and the metrics, without the selection's."""
+    return reply.signature.split(" + ")[1:]
