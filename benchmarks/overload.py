@@ -41,6 +41,13 @@ class Load:
         body = {"document": document, "summaries": [TRUE_SUMMARY]}
         await self._ask("small /score", "POST", "/score", {}, body)
 
+    async def large_score(self):
+        document = "\n\n".join(self._articles * 100)[:1_000_000]
+        summaries = [f"{article[:300]}." for article in self._articles]
+        await self._ask(
+            "large /score", "POST", "/score", {}, {"document": document, "summaries": summaries}
+        )
+
     async def repeat(self):
         await self._ask("cached", "POST", "/summarize", {}, {"document": self._articles[0]})
 
@@ -88,6 +95,15 @@ async def run(server, articles, duration_s):
             await load.small_score()
         one_s = mean(load.seconds["plain"])
         print("idle")
+        load.report()
+
+        requests = []
+        probes = [every(1, load.small_score, requests), every(0.1, load.health, requests)]
+        probing = asyncio.gather(*probes)
+        await load.large_score()
+        probing.cancel()
+        await asyncio.gather(probing, *requests, return_exceptions=True)
+        print("during one /score of 1,000,000 characters")
         load.report()
 
         kinds, tasks, gigabytes = itertools.cycle(KINDS), [], []

@@ -1,5 +1,6 @@
 """Builds the apps. Only this module of the clients imports the gateway and the services."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
@@ -79,7 +80,15 @@ def _whole(runtime: "Runtime", warm: Sequence[str], stack: ExitStack) -> FastAPI
 
 def _service(role: Role, runtime: "Runtime", warm: Sequence[str]) -> FastAPI:
     app: FastAPI = import_module(f"consum_services.{role}.app").create_app(runtime, warm)
+    if warm:  # Not when embedded: that process's collector is its owner's.
+        app.state.when_warm = _freeze_heap
     return app
+
+
+def _freeze_heap() -> None:
+    """A full collection of torch's and transformers' objects stops every thread for 200 ms."""
+    gc.collect()
+    gc.freeze()
 
 
 def _in_background(app: FastAPI, role: str, stack: ExitStack) -> str:

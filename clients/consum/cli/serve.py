@@ -2,9 +2,9 @@
 
 import argparse
 import os
-from contextlib import suppress
+import sys
 
-from consum.cli import options
+from consum.cli import EXIT_ERROR, options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,16 +36,22 @@ def run(arguments: argparse.Namespace) -> int:
         settings = Settings(**given)
     check_bind(arguments.host, settings)
     log_as_json(settings.log_level)
-    # On SIGTERM or Ctrl-C, uvicorn drains and then raises the signal again.
-    with suppress(KeyboardInterrupt), app_for(arguments.role, **given) as app:
-        uvicorn.run(
-            app,
-            host=arguments.host,
-            port=arguments.port,
-            log_config=None,
-            access_log=False,
-            ws="none",
-            timeout_keep_alive=KEEP_ALIVE_S,
-            timeout_graceful_shutdown=settings.drain_s,
-        )
-    os._exit(0)  # A normal exit would wait for threads that are downloading or loading a model.
+    # Probes and torch calls wait this long, many times over, for a thread that reads a long text.
+    sys.setswitchinterval(0.0005)
+    status = 0
+    with app_for(arguments.role, **given) as app:
+        try:
+            uvicorn.run(
+                app,
+                host=arguments.host,
+                port=arguments.port,
+                log_config=None,
+                access_log=False,
+                ws="none",
+                timeout_keep_alive=KEEP_ALIVE_S,
+                timeout_graceful_shutdown=settings.drain_s,
+            )
+        except SystemExit:  # It could not start, and has logged why.
+            status = EXIT_ERROR
+    # A normal exit would wait for threads that are downloading or loading a model.
+    os._exit(status)

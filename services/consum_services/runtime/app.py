@@ -33,6 +33,7 @@ class Service(Generic[P]):
         self._not_ready: ConsumError | None = Unavailable("Models are loading.", service=role)
         self._jobs = JobRunner(role, max_queue)
         self.app = new_app(f"ConSUM {role}", self._lifespan, openapi_url=None)
+        self.app.state.when_warm = lambda: None
         self.app.get("/readyz")(self._ready)
         self.app.get("/plugins")(self._listing)
         self.app.get("/plugins/{name}")(self._describe)
@@ -58,6 +59,7 @@ class Service(Generic[P]):
                 logger.error("The %s service is not ready. %s", self._role, self._not_ready)
                 stopping.wait(pause_s := min(2 * pause_s, _LONGEST_PAUSE_S))
             else:
+                self.app.state.when_warm()
                 self._not_ready = None
                 logger.info("The %s service is ready.", self._role)
                 return
