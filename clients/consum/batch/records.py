@@ -87,7 +87,8 @@ def _file_digest(path: Path) -> str:
 
 def scratch_database() -> sqlite3.Connection:
     """On disk once it outgrows 2 MB, so that memory does not follow the number of rows."""
-    return sqlite3.connect("")
+    # One thread uses it, but any may collect a reader that was left unfinished.
+    return sqlite3.connect("", check_same_thread=False)
 
 
 def read_records(source: Source, fields: Mapping[str, Field]) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from multiprocessing.pool import ThreadPool
 from queue import SimpleQueue
 from typing import TypeVar
 
-from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
 from consum.batch.journal import Conflict
 from consum.batch.records import Record
@@ -58,7 +58,7 @@ class Workers:
         self._pace = pace
         self._stopping = threading.Event()
         self._has_answered = False
-        self._backoff = wait_exponential_jitter(pace.first_wait_s, 60, jitter=pace.first_wait_s)
+        self._backoff = wait_exponential(pace.first_wait_s, 60) + wait_random(0, pace.first_wait_s)
 
     def call(self, request: Callable[[], T]) -> T:
         """Makes one request, with retries."""

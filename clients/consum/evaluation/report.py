@@ -28,7 +28,7 @@ class Section:
 
 
 def print_section(section: Section, console: Console) -> None:
-    console.print(f"\n{section.title}", style="bold", markup=False)
+    console.print(f"\n{_one_line(section.title)}", style="bold", markup=False)
     if section.table:
         header, *rows = [list(map(_one_line, row)) for row in section.table]
         widths = [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
