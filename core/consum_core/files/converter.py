@@ -17,6 +17,7 @@ from consum_core.errors import ConsumError, InvalidRequest, TooLarge
 from consum_core.files import formats
 from consum_core.files.extracted import Extracted
 from consum_core.files.flatten import flatten
+from consum_core.files.html_text import html_text
 from consum_core.files.reader import EXIT_REFUSED
 
 _STAMP_CHARS = 200
@@ -31,35 +32,32 @@ _CONFIG = xberg.ExtractionConfig(
     concurrency=xberg.ConcurrencyConfig(max_threads=1),
     pages=xberg.PageConfig(extract_pages=True),
     content_filter=xberg.ContentFilterConfig(include_footnotes=True),
-    html_options=xberg.ConversionOptions(
-        extract_metadata=False,
-        # Its own clean-up drops headlines, and all of a page that is wrapped in a form.
-        preprocessing=xberg.PreprocessingOptions(enabled=False),
-        exclude_selectors=["nav", "[role=navigation]", "[hidden]", "button", "select", "svg"],
-        skip_images=True,
-        escape_asterisks=True,
-        escape_underscores=True,
-        escape_misc=True,
-        sup_symbol="^",
-    ),
 )
 
 
-async def convert(content: bytes, format: formats.Format, max_chars: int) -> Extracted:
+def convert(content: bytes, format: formats.Format, max_chars: int) -> Extracted:
+    if format == "html":
+        extracted = Extracted(text=html_text(content.decode()), format=format)
+    else:
+        extracted = asyncio.run(_read_document(content, format))
+    if (chars := len(extracted.text)) > max_chars:
+        limit = f"the limit of {max_chars:,} (CONSUM_MAX_DOCUMENT_CHARS)"
+        raise TooLarge(f"holds {chars:,} characters, which is over {limit}.")
+    if not chars:
+        raise InvalidRequest("holds no text. Pictures of text need OCR first.")
+    return extracted
+
+
+async def _read_document(content: bytes, format: formats.Format) -> Extracted:
     file = xberg.ExtractInput(kind="bytes", bytes=content, mime_type=formats.MEDIA_TYPES[format])
     try:
         [document] = (await xberg.extract(file, _CONFIG)).results
     except RuntimeError as error:
         raise _refusal(str(error)) from None
     text = flatten(document.content, is_paginated=format == "pdf")
-    if len(text) > max_chars:
-        limit = f"the limit of {max_chars:,} (CONSUM_MAX_DOCUMENT_CHARS)"
-        raise TooLarge(f"holds {len(text):,} characters, which is over {limit}.")
     extracted = Extracted(text=text, format=format)
     if format == "pdf":
         _check_pages(document, extracted)
-    if not text:
-        raise InvalidRequest(f"holds no text. If it shows pictures of text: {_RUN_OCR}")
     return extracted
 
 
@@ -106,9 +104,8 @@ def main(format: formats.Format, timeout_s: int, memory_bytes: int, max_chars: i
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A dump would hold the text.
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
-    converting = convert(sys.stdin.buffer.read(), format, max_chars)
     try:
-        reply, status = asyncio.run(converting).model_dump_json(), 0
+        reply, status = convert(sys.stdin.buffer.read(), format, max_chars).model_dump_json(), 0
     except ConsumError as error:
         reply, status = error.to_problem().model_dump_json(), EXIT_REFUSED
     sys.stdout.buffer.write(reply.encode())

@@ -10,7 +10,6 @@ from consum_core.errors import InvalidRequest
 
 Format = Literal["text", "html", "pdf", "docx", "doc", "odt", "rtf"]
 MEDIA_TYPES: dict[Format, str] = {
-    "html": "text/html",
     "pdf": "application/pdf",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "doc": "application/msword",
