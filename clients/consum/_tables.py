@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -64,10 +65,13 @@ def stream_table(file: IO[bytes], required: Required) -> Iterator[Row]:
     file.seek(0)
     encoding = _encoding(head)
     opening = head.decode(encoding, "ignore").lstrip()
-    is_json = opening.lstrip("[").lstrip().startswith("{")
+    if not opening:
+        raise Unreadable("is empty")
+    # JSON Lines may begin with a line that is broken, or a comment.
+    is_json = re.match(r'\[?\s*\{|(?:.*\n){1,3}\{"[^"]', opening)
     with io.TextIOWrapper(file, encoding, "surrogateescape", newline="") as text:
         if is_json:
-            is_array = opening.startswith("[")
+            is_array = re.match(r"\[\s*\{", opening) is not None
             yield from _json_rows([text.read()] if is_array else text, is_array, required)
         else:
             yield from _delimited_rows(text, required)
@@ -77,7 +81,8 @@ def _encoding(head: bytes) -> str:
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
         raise Unreadable("is a workbook, archive or Parquet file: save it as CSV or JSON Lines")
     # One damaged row must not make the rest of a UTF-8 file pass for cp1252.
-    if b"\0" not in head and (head.isascii() or not head.decode(errors="ignore").isascii()):
+    is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or 50 * head.count(0) > len(head)
+    if not is_wide and (head.isascii() or not head.decode(errors="ignore").isascii()):
         return "utf-8-sig"
     decoded = from_bytes(head, cp_isolation=["utf_16", "cp1252"]).best()
     if decoded is None:
@@ -156,7 +161,8 @@ def _find_header(lines: list[str], required: Required) -> tuple[int, str, list[s
         for separator in _SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if header := as_header(cells, required):
-                return number, separator, header
+                # With one column, a comma is part of its text.
+                return number, separator if header[1:] else "\t", header
     raise no_header(required)
 
 

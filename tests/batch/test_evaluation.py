@@ -112,6 +112,12 @@ def test_nothing_is_measured_twice_or_without_need(evaluate, gateway):
     assert [len(body["summaries"]) for body in gateway.requests] == [2, 2]
 
 
+def test_a_pool_past_the_servers_work_limit_is_scored_in_parts(evaluate, gateway):
+    gateway.fault = lambda body: (413, {}) if len(body["summaries"]) > 1 else None
+    results = evaluate(articles(1), rows=["fizz-0"], columns=["R1"])
+    assert table(results) == {"FIZZ-0.0": {"R1": "50.00"}}
+
+
 def test_shards_add_up_and_a_failed_article_is_in_no_row(evaluate, gateway):
     rows = articles(8)
     rows[3]["article"] = "Poison."

@@ -114,6 +114,20 @@ def test_two_usual_columns_need_a_choice(tmp_path):
     assert read(path, columns={"document": "BODY"}) == [(1, "Long.")]
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('# Export\n{"text": "Kept."}\n', ["line 1 is not JSON: Expecting value", "Kept."]),
+        ('text\nRain, then sun.\n"Sun, then rain."\n', ["Rain, then sun.", "Sun, then rain."]),
+        ("id,text\n1,Kept.\nTotal,\n", ["Kept.", "row 3 has an empty document column"]),
+        ("id,note,text\n1,\0," + "Kept. " * 20, ["Kept. " * 20]),
+    ],
+)
+def test_untidy_files_lose_no_row(tmp_path, content, expected):
+    (path := tmp_path / "input").write_text(content)
+    assert [text for _, text in read(path)] == expected
+
+
 def test_an_unclosed_quote_is_refused_since_it_swallows_rows(tmp_path):
     (path := tmp_path / "input.csv").write_text('id,text\n1,"Open\n2,Lost.\n3,Lost too.\n')
     with pytest.raises(InvalidRequest, match="line 2 has a stray or unclosed quote"):

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,7 +61,7 @@ class Record:
         """The same for 7 in JSON and in CSV."""
         return str(self.id)
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return digest(self.fields)
 
@@ -139,8 +140,9 @@ def _record(row: Row, position: int, fields: Mapping[str, Field]) -> Record:
         }
     except (ValueError, OSError) as error:
         return Record(row_id, {}, f"row {row.line} {error}")
-    values = {name: value for name, value in values.items() if value or fields[name].required}
-    return Record(row_id, values)
+    if empty := [name for name, value in values.items() if fields[name].required and not value]:
+        return Record(row_id, {}, f"row {row.line} has an empty {empty[0]} column")
+    return Record(row_id, {name: value for name, value in values.items() if value})
 
 
 def _find_column(row: Row, name: str, field: Field) -> str | None:

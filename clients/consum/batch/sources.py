@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -38,7 +39,11 @@ class Source:
     limit: int | None = None
     """Read only this many rows, from the top."""
 
-    @property
+    @cached_property
+    def _loaded(self) -> Iterable[object]:
+        return _data_set(self)
+
+    @cached_property
     def is_data_set(self) -> bool:
         path, name = Path(self.location), str(self.location)
         if path.is_dir():
@@ -49,7 +54,7 @@ class Source:
     def rows(self, required: Required) -> Iterator[Row]:
         path = Path(self.location)
         if self.is_data_set:
-            yield from _named_rows(_data_set(self), required)
+            yield from _named_rows(self._loaded, required)
         elif path.is_dir():
             yield from _folder_rows(path, required)
         elif not path.is_file():

@@ -33,9 +33,8 @@ class Assessment(NamedTuple):
 def assess(fields: Mapping[str, Any], plan: Plan, measurer: Measurer) -> Assessment:
     document, gold = fields["document"], fields["gold"]
     own = {kind: fields[kind] for kind in ("candidates", "references") if kind in fields}
-    for name in ("document", "gold"):
-        if not any(map(str.isalnum, fields[name])):
-            raise InvalidRequest(f"has no text in its {name} column")
+    if not any(map(str.isalnum, document)):
+        raise InvalidRequest("has no letter or digit in its document column")
     if set(own.get("references", ())) == {gold}:
         raise InvalidRequest("has its gold summary as its only pseudo-reference")
 

@@ -33,7 +33,7 @@ COLUMNS = (*PAPER_COLUMNS, WORDS, COPIED, UNSUPPORTED, SECONDS)
 MEANINGS = {
     "RL": "RL is rougeLsum, with the gold summary split at its lines and ours unsplit.",
     "copied": "copied is the percentage of a summary's word pairs that the article has too.",
-    "unsupported": "unsupported is the percentage of summaries with a claim that fails `support`.",
+    "unsupported": "unsupported is the percentage of summaries with a claim that fails the check.",
     "seconds": "seconds is the time to produce one summary, without that of the columns.",
 }
 

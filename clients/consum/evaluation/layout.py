@@ -8,15 +8,20 @@ from consum.evaluation.columns import Column
 from consum.evaluation.report import Section
 from consum.evaluation.results import BASELINES, LEVEL, MIN_ARTICLES_TO_TEST, Results
 from consum.evaluation.statistics import RESAMPLES, Estimate
-from consum.evaluation.systems import SWEEP_WEIGHTS, System
+from consum.evaluation.systems import SWEEP_WEIGHTS, Served, System
 
 TITLE = "ConSUM evaluation"
 DEPARTURES = "Where this run departs from the paper"
 
 
 def headline(results: Results) -> list[Section]:
-    """What the terminal shows."""
-    sections = [_means(results), _differences(results), _sweep(results)]
+    """What the terminal shows. Intervals for all of the paper's rows would fill many screens."""
+    differences = _differences(results)
+    if differences and results.plan.needs_pool:
+        shown = {"", *(s.label for s in results.plan.systems if isinstance(s, Served))}
+        rows = [row for row in differences.table if row[0] in shown]
+        differences = Section(differences.title, rows) if rows[1:] else None
+    sections = [_means(results), differences, _sweep(results)]
     return [section for section in sections if section]
 
 
@@ -79,7 +84,7 @@ def _notes(results: Results, table: Sequence[Sequence[str]]) -> Iterator[str]:
     if any("†" in cell for row in table for cell in row):
         yield "† The row selects by this metric, so the figure is no evidence of quality."
     if len(results.articles) < MIN_ARTICLES_TO_TEST:
-        yield f"Below {MIN_ARTICLES_TO_TEST} articles, intervals are too narrow and no test is made."
+        yield f"Below {MIN_ARTICLES_TO_TEST} articles, intervals are too narrow to test by."
     elif results.baselines:
         yield (
             "Better than: a, Baseline, FENICE-0.0 and FIZZ-0.0; b, Baseline; r, the other two "

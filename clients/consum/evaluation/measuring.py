@@ -9,7 +9,8 @@ from consum._client import Client
 from consum.batch.records import Record
 from consum.batch.workers import Workers
 from consum.evaluation.store import Score, Store, Texts
-from consum_core.api import SummarizeResponse
+from consum_core.api import MetricResult, SummarizeResponse
+from consum_core.errors import TooLarge
 
 T = TypeVar("T")
 # POST /summarize always ranks. These make that as cheap as it gets, and change no candidate.
@@ -75,11 +76,20 @@ class Measurer:
     ) -> dict[str, Score]:
         """`context` is the `document` or the `references`."""
 
+        def ask(some: list[str]) -> list[MetricResult]:
+            try:
+                reply = (client or self.clients.main).score(some, metrics=[metric], **context)
+            except TooLarge:
+                # Leaving out the long articles would bias every row.
+                if half := len(some) // 2:
+                    return ask(some[:half]) + ask(some[half:])
+                raise
+            return [row[metric] for row in reply.results]
+
         def score(missing: list[str]) -> tuple[list[Score], str]:
             started = time.perf_counter()
-            reply = (client or self.clients.main).score(missing, metrics=[metric], **context)
+            results = ask(missing)
             share_s = (time.perf_counter() - started) / len(missing)
-            results = [row[metric] for row in reply.results]
             return [Score.of(result, share_s) for result in results], results[0].signature
 
         return self._scores(name, {}, texts, score)
