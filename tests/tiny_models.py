@@ -88,3 +88,9 @@ def save_bert(folder, labels=NLI_LABELS):
     torch.manual_seed(0)
     config = transformers.BertConfig(**_classifier_options(labels))
     return _save(transformers.BertForSequenceClassification(config), folder)
+
+
+def save_classifier(folder, model_type, labels, **options):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(model_type, **_classifier_options(labels), **options)
+    return _save(transformers.AutoModelForSequenceClassification.from_config(config), folder)

@@ -105,6 +105,16 @@ def test_the_model_must_be_named_when_there_are_several(llm, generate):
     assert llm.requests[-1]["model"] == "large"
 
 
+@pytest.mark.parametrize(
+    "url",
+    ["kelp:8000/v1", "http://host:kelp/v1", "http://me:kelp@host/v1", "http://host/v1?k=kelp"],
+)
+def test_a_bad_url_is_refused_unquoted(url):
+    with pytest.raises(ValidationError, match="llm_url") as raised:
+        Settings(llm_url=url)
+    assert "kelp" not in str(raised.value)
+
+
 def test_a_key_is_trimmed_and_a_bad_one_is_refused_unquoted(llm, generate):
     generate(llm_api_key="sk-kelp\n")
     assert llm.keys == ["Bearer sk-kelp"]

@@ -23,7 +23,8 @@ def prompt_chars(body):
         ("## Summary\n\nThe ferry stops.\n\nLet me know if you need more!", "The ferry stops."),
         ("Key points:\n- The ferry stops\n- A bus runs", "- The ferry stops\n- A bus runs"),
         ("The ferry stops.\n\nA bus runs.", "The ferry stops.\n\nA bus runs."),
-        ("The council gave a reason:\nthe hull.", "The council gave a reason:\nthe hull."),
+        ("It won summary judgment on:\n- the hull", "It won summary judgment on:\n- the hull"),
+        ("<document>\nThe ferry stops.\n</document>", "The ferry stops."),
         ("<think>Ferries float.</think>\nThe ferry stops.", "The ferry stops."),
     ],
 )
@@ -107,7 +108,7 @@ def test_a_long_document_fills_the_context_from_all_its_parts(llm, generate, kin
 def test_a_prompt_that_leaves_the_answer_no_room_is_shortened(llm, generate):
     def answer(body):
         tokens = prompt_chars(body) // 4
-        text, end = ("Barges", "length") if tokens > 1500 else ("Barges came.", "stop")
+        text, end = ("Barges", "length") if tokens > 1800 else ("Barges came.", "stop")
         return completion(text, finish_reason=end, prompt_tokens=tokens)
 
     llm.cards, llm.answer = [VLLM_CARD], answer

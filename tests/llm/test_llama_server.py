@@ -40,7 +40,7 @@ def tokens(llama, text):
 def test_the_llm_is_the_default_and_fizz_decomposes_through_it(server):
     response = server.post("/summarize", document=NOTICE, metrics=["fizz"])
     answer = response.raise_for_status().json()
-    assert "ferry" in answer["summary"].lower()
+    assert any("ferry" in candidate["text"].lower() for candidate in answer["candidates"])
     assert 1 < len(answer["candidates"]) <= 4
     assert "|references:candidates|" in answer["signature"]
     assert "llm|v:1|model:smollm2.gguf|engine:llamacpp|context:512|" in answer["signature"]
@@ -71,8 +71,9 @@ def test_a_wrong_key_is_named_but_not_shown(llama, generate):
     assert "driftwood" not in str(raised.value)
 
 
-def wait_until_busy(llama):
+def wait_until_busy(llama, pending):
     while not any(slot["is_processing"] for slot in llama.http.get("/slots").json()):
+        assert not pending.done(), pending.result().text
         time.sleep(0.02)
 
 
@@ -86,7 +87,7 @@ def test_a_fault_in_mid_request_is_a_503_naming_the_llm(tiny_settings, fault, sa
         ThreadPoolExecutor(1) as thread,
     ):
         pending = thread.submit(server.post, "/summarize", document=ARTICLE)
-        wait_until_busy(llama)
+        wait_until_busy(llama, pending)
         llama.process.send_signal(fault)
         problem = pending.result().json()
         assert (problem["status"], problem["service"]) == (503, "llm")

@@ -6,10 +6,11 @@ from tests.llm_servers import completion, refusal, scripted_llm
 from tests.samples import NOTICE
 from tests.servers import free_port
 
+from consum_core.errors import TooLarge
 from consum_core.settings import checkpoints
 
 SENTENCES = [f"Barge {n} left the quay with {n * 7} crates." for n in range(6)]
-FACTS = [f"The ferry took {n} crates{' again' * (n % 3)}." for n in range(12)]
+FACTS = ["Barge 1 had crates.", "Barges 2 and 3 left.", "Barge 0 sank.", "Barge 5 had 99 crates."]
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def llm():
 
 
 def test_a_fact_widens_only_when_its_best_sentence_does_not_entail_it(load, score):
-    metric = load("fizz")
+    metric = load("fizz", fizz_model=checkpoints.NLI_BASE)
     document = " ".join([*SENTENCES[:3], "Too short.", *SENTENCES[3:]])
     [result] = score(metric, " ".join(FACTS), document=document)
     engine = metric.runtime.nli("fizz_model")
@@ -76,6 +77,12 @@ def test_a_sentence_that_the_llm_cannot_finish_is_checked_whole(load, score, llm
     assert ([claim.text for claim in result.claims], result.truncated) == (FACTS[:1], truncated)
 
 
+def test_too_many_sentences_are_refused_before_the_llm_is_paid(load, score, llm):
+    with pytest.raises(TooLarge):
+        score(load("fizz", llm_url=llm.url, max_work_tokens=1000), *FACTS, document=NOTICE)
+    assert llm.requests == []
+
+
 def test_it_warms_up_before_the_llm_has_started(load):
     metric = load("fizz", llm_url=f"http://127.0.0.1:{free_port()}/v1")
     metric.warm_up()
@@ -86,8 +93,8 @@ def test_nltk_splits_with_its_own_data(load, score, tmp_path, monkeypatch):
     parameters = PunktParameters()
     parameters.abbrev_types.add("barge")
     (folder := tmp_path / "tokenizers" / "punkt_tab" / "english").mkdir(parents=True)
-    save_punkt_params(parameters, str(folder))
     monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
+    save_punkt_params(parameters, str(folder))
     summary = "It hit a barge. Nobody was hurt. The quay is shut."
     [result] = score(load("fizz", fizz_splitter="nltk"), summary, document=NOTICE)
     assert [claim.span for claim in result.claims] == [(0, 32), (33, 50)]

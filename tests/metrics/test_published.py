@@ -1,7 +1,7 @@
 """Every metric through the API, and when a signature may say `published:yes`."""
 
 import pytest
-from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
+from tests.samples import FALSE_SUMMARY, NOTICE
 
 from consum_core.settings import Settings, checkpoints
 from consum_core.signature import is_published
@@ -62,10 +62,11 @@ def test_the_menli_variants_read_in_their_own_directions(real_client):
 
 @pytest.mark.parametrize(("consistency", "utility"), [("fenice", "rougeL"), ("fizz", "menli_em")])
 def test_they_rank_candidates_while_support_gives_the_verdict(real_client, consistency, utility):
+    faithful = "The Quillby ferry will stop running in March. Engineers found cracks."
     answer = real_client.summarize(
-        NOTICE, candidates=[FALSE_SUMMARY, TRUE_SUMMARY], consistency=consistency, utility=utility
+        NOTICE, candidates=[FALSE_SUMMARY, faithful], consistency=consistency, utility=utility
     )
     false, true = answer.candidates
     assert false.consistency < 0.6 < 0.9 < true.consistency
-    assert (answer.summary, answer.status) == (TRUE_SUMMARY, "supported")
+    assert (answer.summary, answer.status) == (faithful, "supported")
     assert all(f"+ {name}|" in answer.signature for name in (consistency, utility, "support"))

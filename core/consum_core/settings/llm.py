@@ -1,12 +1,12 @@
 """Settings of the LLM, which the `llm` generator and `fizz` share."""
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, field_validator
 
 from consum_core.settings.base import SettingsGroup
 
 
 class LlmSettings(SettingsGroup):
-    llm_url: str | None = Field(None, pattern=r"^https?://[^\s/]\S*$")
+    llm_url: str | None = None
     """An OpenAI-compatible API, such as `http://vllm:8000/v1`. It makes `llm` the default."""
     llm_model: str | None = None
     """The model's name on that server. Unset, it is the only one that the server lists."""
@@ -30,6 +30,13 @@ class LlmSettings(SettingsGroup):
     """How long one call may take on a server that is alive."""
     llm_silence_s: PositiveFloat = 10
     """A server that leaves `GET /models` unanswered for this long counts as dead."""
+
+    @field_validator("llm_url")
+    @classmethod
+    def _holds_no_secret(cls, text: str | None) -> str | None:
+        if text and ((url := HttpUrl(text)).username or url.password or url.query):
+            raise ValueError("must hold no credentials or query: use CONSUM_LLM_API_KEY")
+        return text
 
     @field_validator("llm_api_key")
     @classmethod

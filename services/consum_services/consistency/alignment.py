@@ -7,8 +7,9 @@ from typing import NamedTuple
 from consum_core.api import Claim, ClaimVerdict, Evidence, MetricResult
 from consum_core.errors import TooLarge
 from consum_core.sentences import Sentence
+from consum_core.settings import Settings
 from consum_services.runtime.models import Runtime
-from consum_services.runtime.nli.engine import Judgement
+from consum_services.runtime.nli.engine import Judgement, Pair
 
 _CHARS_PER_TOKEN = 4
 _SPECIAL_TOKENS = 3
@@ -48,11 +49,10 @@ class Alignment(NamedTuple):
 
     @property
     def verdict(self) -> ClaimVerdict:
-        """The likeliest label."""
-        entailment, neutral, contradiction = self.judgement[:3]
-        if entailment > max(neutral, contradiction):
+        if entails(self.judgement):
             return "supported"
-        return "contradicted" if contradiction > neutral else "not_mentioned"
+        conflicts = self.judgement.contradiction > self.judgement.neutral
+        return "contradicted" if conflicts else "not_mentioned"
 
     def or_better(self, later: "Alignment") -> "Alignment":
         best = later if later.score > self.score else self
@@ -69,13 +69,21 @@ class Aligner:
         self, premises: Mapping[str, Sequence[Premise]], max_tokens: int
     ) -> dict[str, Alignment]:
         """Each claim's best among its `premises`, the earliest on a tie."""
-        self._check_work(premises, max_tokens)
-        pairs = [(premise.text, claim) for claim, tried in premises.items() for premise in tried]
-        judged = iter(self.runtime.nli(self.model_setting).judge(pairs, max_tokens))
+        pairs = ((premise.text, claim) for claim, tried in premises.items() for premise in tried)
+        judged = self.judge(pairs, max_tokens)
         return {
-            claim: self._best(tried, [next(judged) for _ in tried])
+            claim: self._best(tried, [judged[premise.text, claim] for premise in tried])
             for claim, tried in premises.items()
         }
+
+    def judge(self, pairs: Iterable[Pair], max_tokens: int) -> dict[Pair, Judgement]:
+        wanted, tokens = [], 0.0
+        for pair in pairs:
+            wanted.append(pair)
+            tokens += min(sum(map(len, pair)) / _CHARS_PER_TOKEN + _SPECIAL_TOKENS, max_tokens)
+            check_work(self.runtime.settings, tokens)
+        judgements = self.runtime.nli(self.model_setting).judge(wanted, max_tokens)
+        return dict(zip(wanted, judgements, strict=True))
 
     def _best(self, premises: Sequence[Premise], judgements: list[Judgement]) -> Alignment:
         scores = [self.formula(judgement) for judgement in judgements]
@@ -83,18 +91,16 @@ class Aligner:
         truncated = any(judgement.truncated for judgement in judgements)
         return Alignment(scores[best], best, premises[best], judgements[best], truncated)
 
-    def _check_work(self, premises: Mapping[str, Sequence[Premise]], max_tokens: int) -> None:
-        """The gateway's estimate assumes prose. Thousands of tiny sentences cost far more."""
-        allowed, tokens = self.runtime.settings.max_work_tokens, 0.0
-        for claim, tried in premises.items():
-            sizes = ((len(claim) + len(premise.text)) / _CHARS_PER_TOKEN for premise in tried)
-            tokens += sum(min(size + _SPECIAL_TOKENS, max_tokens) for size in sizes)
-            if tokens > allowed:
-                raise TooLarge(
-                    f"pairing each claim with each sentence is over the limit of {allowed:,} "
-                    "tokens (CONSUM_MAX_WORK_TOKENS)",
-                    field="document",
-                )
+
+def entails(pair: Judgement) -> bool:
+    return pair.entailment > max(pair.neutral, pair.contradiction)
+
+
+def check_work(settings: Settings, tokens: float) -> None:
+    """The gateway's estimate assumes prose. Thousands of tiny sentences cost far more."""
+    if tokens > (allowed := settings.max_work_tokens):
+        detail = f"their sentences take over {allowed:,} tokens to check (CONSUM_MAX_WORK_TOKENS)"
+        raise TooLarge(detail, field="summaries")
 
 
 def own_statements(summaries: Sequence[str], claims: list[list[str]]) -> list[list[Statement]]:

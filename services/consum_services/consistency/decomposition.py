@@ -11,6 +11,8 @@ from consum_services.runtime.llm.server import Sampling, Server
 from consum_services.runtime.llm.wire import Choice, ContextOverflow, Message
 
 MAX_TOKENS = 256
+PROMPT_TOKENS = 300
+"""Roughly, for each sentence."""
 _TASK = (
     "Each message is one sentence of a summary. List the atomic facts that it states, one per "
     "line, each after a dash. A fact is a short, complete sentence that says one thing and repeats "

@@ -76,7 +76,8 @@ class Fenice(Metric):
 
     def _claims(self, summaries: list[str]) -> tuple[list[list[Statement]], set[str]]:
         """-> each summary's claims, and the summaries whose extraction ran into its token limit"""
-        statements, cut = [], set()
+        statements: list[list[Statement]] = []
+        cut = set()
         for summary in summaries:
             if self.settings.fenice_claims_model:
                 extractor = self.runtime.model("fenice_claims_model", self._load_extractor)

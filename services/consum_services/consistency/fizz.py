@@ -15,12 +15,14 @@ from consum_services.consistency.alignment import (
     Alignment,
     Premise,
     Statement,
+    check_work,
     distinct_texts,
+    entails,
     own_statements,
     summary_result,
     without_repeats,
 )
-from consum_services.consistency.decomposition import decompose
+from consum_services.consistency.decomposition import PROMPT_TOKENS, decompose
 from consum_services.consistency.splitters import Splitter
 from consum_services.runtime.llm.chat import Llm
 from consum_services.runtime.llm.server import Server
@@ -86,33 +88,38 @@ class Fizz(Metric):
         self, server: Server, summaries: Sequence[str], sentences: list[list[Statement]]
     ) -> tuple[list[list[Statement]], list[bool]]:
         """-> each summary's facts, and whether a token limit cut anything on the way to them"""
-        decomposed = decompose(self._llm, server, distinct_texts(sentences))
+        distinct = distinct_texts(sentences)
+        check_work(self.settings, len(distinct) * PROMPT_TOKENS)
+        decomposed = decompose(self._llm, server, distinct)
+        facts_of = {text: self._resplit(decomposed[text].lines) for text in distinct}
+        # A fact that no sentence of its summary entails was made up by the LLM. Most follow from
+        # the sentence that they came from, and need no other to be tried.
+        origins = ((text, fact) for text in distinct for fact in facts_of[text])
+        judged = self._aligner.judge(origins, MAX_TOKENS)
+        others = (
+            (other.text, fact)
+            for own in sentences
+            for text, _ in own
+            for fact in facts_of[text]
+            if not entails(judged[text, fact])
+            for other in own
+            if (other.text, fact) not in judged
+        )
+        judged |= self._aligner.judge(others, MAX_TOKENS)
+        stated = {pair for pair, judgement in judged.items() if entails(judgement)}
+
         facts, cut = [], []
         for summary, own in zip(summaries, sentences, strict=True):
-            origins = {
-                fact.text: sentence
-                for sentence in own
-                for line in decomposed[sentence.text].lines
-                for fact in self._splitter.sentences(line)
-                if len(fact.text) > MAX_DROPPED_CHARS
-            }
-            kept, truncated = self._entailed(origins, own)
-            facts.append([Statement.found_in(summary, fact) for fact in kept] or own)
-            cut.append(truncated or any(decomposed[text].truncated for text, _ in own))
+            pairs = [(text, fact) for text, _ in own for fact in facts_of[text]]
+            kept = [fact for _, fact in pairs if any((text, fact) in stated for text, _ in own)]
+            facts.append(without_repeats(Statement.found_in(summary, f) for f in kept) or own)
+            ran_out = any(decomposed[text].truncated for text, _ in own)
+            cut.append(ran_out or any(judged[pair].truncated for pair in pairs))
         return facts, cut
 
-    def _entailed(
-        self, origins: dict[str, Statement], sentences: list[Statement]
-    ) -> tuple[list[str], bool]:
-        """The facts that some sentence of their summary entails: the rest, the LLM made up. Most
-        follow from the sentence that they came from, and need no other to be tried."""
-        # Any premise that entails will do, not only the one with the highest probability.
-        margin = Aligner(self.runtime, "fizz_model", lambda pair: pair.entailment - max(pair[1:3]))
-        premises = [Premise(*sentence) for sentence in sentences]
-        aligned = margin.align({fact: [Premise(*of)] for fact, of in origins.items()}, MAX_TOKENS)
-        aligned |= margin.align(dict.fromkeys(_unsupported(aligned), premises), MAX_TOKENS)
-        kept = [fact for fact, alignment in aligned.items() if alignment.verdict == "supported"]
-        return kept, any(alignment.truncated for alignment in aligned.values())
+    def _resplit(self, lines: list[str]) -> list[str]:
+        sentences = (sentence for line in lines for sentence in self._splitter.sentences(line))
+        return [sentence.text for sentence in sentences if len(sentence.text) > MAX_DROPPED_CHARS]
 
     def _align(self, document: str, facts: list[str]) -> dict[str, Alignment]:
         sentences = _long_enough(self._splitter.sentences(document), document)
@@ -120,8 +127,8 @@ class Fizz(Metric):
         aligned = self._aligner.align(dict.fromkeys(facts, premises), MAX_TOKENS)
         runs = {
             fact: around
-            for fact in _unsupported(aligned)
-            if (around := _runs_around(aligned[fact].position, sentences))
+            for fact, best in aligned.items()
+            if not entails(best.judgement) and (around := _runs_around(best.position, sentences))
         }
         widened = self._aligner.align(runs, MAX_TOKENS)
         return aligned | {fact: aligned[fact].or_better(wider) for fact, wider in widened.items()}
@@ -130,10 +137,6 @@ class Fizz(Metric):
 def _long_enough(sentences: list[Sentence], text: str) -> list[Sentence]:
     kept = [sentence for sentence in sentences if len(sentence.text) > MAX_DROPPED_CHARS]
     return kept or [trimmed(text, 0, len(text))]
-
-
-def _unsupported(aligned: dict[str, Alignment]) -> list[str]:
-    return [fact for fact, alignment in aligned.items() if alignment.verdict != "supported"]
 
 
 def _runs_around(position: int, sentences: list[Sentence]) -> list[Premise]:

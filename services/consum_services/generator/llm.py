@@ -116,7 +116,7 @@ def _fitting_chars(text_chars: int, question: Question, overflow: ContextOverflo
     """How much of the document to try next, after `text_chars` of it proved too much."""
     if not overflow.context:
         return int(0.7 * text_chars)
-    room = question.prompt_room(overflow.context)
+    room = overflow.context - question.answer_room(overflow.context)
     prompt_chars = sum(len(message["content"]) for message in question.messages)
     if overflow.prompt:
         fitting = 0.98 * prompt_chars * min(room / overflow.prompt, 1)

@@ -51,9 +51,9 @@ class Question:
         count = min(size, self.count - start)
         return replace(self, count=count, seed=self.seed + _SEED_STRIDE * start)
 
-    def prompt_room(self, context: int) -> int:
-        """The tokens that a prompt may take. In a small context the answer gives way too."""
-        return context - min(self.max_tokens, context // 3)
+    def answer_room(self, context: int) -> int:
+        """The tokens that a prompt should leave free. In a small context the answer gives way."""
+        return min(self.max_tokens, context // 3)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ class Chat:
         words = sum(len(message["content"].split()) for message in question.messages)
         if _SMALLEST_CUT_PROMPT_TOKENS <= prompt_tokens < words:
             raise ContextOverflow(context or prompt_tokens, None)
-        if context and prompt_tokens > question.prompt_room(context):
+        # A prompt is fitted by estimate, and a near miss is not worth paying for again.
+        if context and context - prompt_tokens < question.answer_room(context) / 2:
             if self.server.engine == "other":
                 raise ContextOverflow(context, None)
             if any(answer.was_cut for answer in answers):

@@ -1,11 +1,13 @@
 """What the LLM server is, and which sampling it can really do."""
 
+import asyncio
 from dataclasses import dataclass
 
 from consum_core.settings.llm import LlmSettings
 from consum_services.runtime.llm.connection import Connection, unavailable
 from consum_services.runtime.llm.wire import ModelCard, ModelList, is_refusal, parse
 
+_PROBE_S = 5
 # Beyond OpenAI's fields, which is all that other servers are sent: a strict one refuses the rest.
 # They keep an engine's own defaults out of the sampling.
 _ENGINE_FIELDS: dict[str, dict[str, object]] = {
@@ -89,5 +91,8 @@ async def _has_epsilon_plugin(connection: Connection, model: str) -> bool:
         "max_tokens": 1,
         "vllm_xargs": {"epsilon": -1},
     }
-    response = await connection.chat(probe)
+    try:
+        response = await asyncio.wait_for(connection.chat(probe), _PROBE_S)
+    except TimeoutError:
+        return False  # A refusal comes at once, so the probe was admitted to a long queue.
     return is_refusal(response) and "epsilon must be" in response.text
