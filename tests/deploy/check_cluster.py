@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 import yaml
-from tests.deploy.rendering import manifests, run
+from tests.deploy.rendering import ROOT, manifests, run
 from tests.servers import free_port, running, wait_until
 
 
@@ -57,7 +57,7 @@ def kubectl(tmp_path_factory):
 
 
 def test_the_api_server_takes_every_object_with_no_warning(kubectl):
-    objects = manifests()
+    objects = manifests() + manifests(ROOT / "k8s" / "batch")
     applied = kubectl("apply", "--validate=strict", "--filename=-", objects=objects)
     assert applied.returncode == 0, applied.stderr
     assert applied.stdout.count(" created\n") == len(objects)

@@ -125,7 +125,7 @@ class Workers:
     def _wait_s(self, state: RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()
         wait_s = float(getattr(error, "retry_after_s", None) or self._backoff(state))
-        if not isinstance(error, Overloaded):
+        if not (isinstance(error, Overloaded) or self._stopping.is_set()):
             logger.warning("Trying again in %.0f s: %s", wait_s, error)
         return wait_s
 
