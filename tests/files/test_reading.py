@@ -161,7 +161,7 @@ def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit.")
 def test_conversion_stops_at_the_memory_limit():
-    content = pdf(*[typed(*["The ferry stops at the quay."] * 45)] * 4000)
+    content = b"<html>" + b"ferry " * 5_000_000
     with pytest.raises(TooLarge, match="CONSUM_EXTRACT_MEMORY_BYTES"):
         text_of(content, extract_memory_bytes=150_000_000)
 

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from tests.servers import require_program
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def page(browser):
         viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
     ) as context:
         page = context.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         yield page

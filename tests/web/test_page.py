@@ -45,10 +45,10 @@ def test_the_page_is_served_under_a_strict_policy(tiny_server, page):
     assert all(url.startswith(tiny_server.url) for url in requested)
 
 
-def test_markup_stays_text_and_emoji_move_no_span(real_server, page):
+def test_markup_stays_text_and_emoji_move_no_span(tiny_server, page):
     document = f"{MARKUP} 🚢🚢 👩‍👩‍👧\n\n{NOTICE.replace('A bus', '🚌 A bus')}"
     first, second = f"The 🚢 ferry has {MARKUP} cracks.", "Tickets stay valid on the bus."
-    page.goto(real_server.url)
+    page.goto(tiny_server.url)
     page.locator("#editor").fill(document)
     check(page, f"{first} {second}")
     page.locator("#claims > li > button").last.click()
@@ -147,13 +147,16 @@ def test_cancel_ends_the_request(tiny_server, page):
 
 
 @pytest.mark.parametrize("viewport", [{"width": 1280, "height": 800}, PHONE], ids=["wide", "phone"])
-def test_a_claim_scrolls_to_its_evidence_in_a_million_characters(real_server, page, viewport):
+def test_a_claim_scrolls_to_its_evidence_in_a_million_characters(tiny_server, page, viewport):
     filler = "".join(f"Gauge {n} 🌊 showed calm water all day long.\n\n" for n in range(10_800))
-    opening, ending = "The lighthouse keeper retired in May.", "Engineers found cracks in the hull."
+    opening, ending = (
+        "The lighthouse keeper retired last spring.",
+        "Engineers found cracks in the hull.",
+    )
     document = f"{filler}{opening}\n\n{filler}{ending}"
     assert 950_000 < len(document) <= 1_000_000
     page.set_viewport_size(viewport)
-    page.goto(real_server.url)
+    page.goto(tiny_server.url)
     page.evaluate("text => navigator.clipboard.writeText(text)", document)
     page.locator("#editor").press("Control+V")
     expect(page.locator("#document-size")).to_contain_text(f"{len(document):,} characters")
@@ -181,7 +184,7 @@ def test_a_key_is_asked_for_and_errors_name_their_cause(page):
         page.keyboard.type("a-key-for-the-tests\n")
 
         open_file(page, "scan.pdf", pdf(SCAN))
-        expect(alert).to_contain_text("scan.pdf: is a scan")
+        expect(alert).to_contain_text("scan.pdf is a scan")
         open_file(page, "notice.pdf", partly_scanned)
         expect(page.locator("#editor")).to_have_value("The ferry stops.")
         expect(page.locator("#file-warnings")).to_contain_text("page 2 of 2")

@@ -82,7 +82,7 @@ def _check_pages(document: xberg.ExtractedDocument, extracted: Extracted) -> Non
 
 
 def _name(pages: list[int]) -> str:
-    """[1, 2, 3, 7] -> pages 1–3, 7"""
+    """[1, 2, 3, 7] -> the runs 1 to 3, and 7"""
     present = set(pages)
     firsts = [page for page in pages if page - 1 not in present]
     lasts = [page for page in pages if page + 1 not in present]

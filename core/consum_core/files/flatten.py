@@ -60,7 +60,11 @@ def _block(node: SyntaxTreeNode) -> str:
             items = zip(markers, ("\n".join(_blocks(item)) for item in node.children), strict=False)
             return "\n".join(f"{marker} {item}" for marker, item in items if item)
         case "table":
-            rows = (table_row([_plain(cell) for cell in row]) for part in node for row in part)
+            rows = (
+                table_row([_plain(cell) for cell in row.children])
+                for row in node.walk()
+                if row.type == "tr"
+            )
             return "\n".join(filter(None, rows))
         case "blockquote":
             return "\n\n".join(_blocks(node))

@@ -50,7 +50,8 @@ def decode(content: bytes) -> str:
             return content.decode("utf-8-sig")
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if decoded is None or "\0" in (text := str(decoded)):
-        raise InvalidRequest(f"{_UNSUPPORTED} If it is text, save it as UTF-8.")
+        cause = "It holds NUL bytes" if b"\0" in content else "Its encoding is unknown"
+        raise InvalidRequest(f"{_UNSUPPORTED} {cause}: if it is text, save it as plain UTF-8.")
     return text
 
 

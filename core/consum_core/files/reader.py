@@ -26,10 +26,10 @@ def extract(
         if format := formats.binary_format(content):
             return _convert(content, format, settings)
         text = formats.decode(content)
-        if formats.text_format(text, media_type) == "html":
-            return _convert(text.encode(), "html", settings)
         if not text.strip():
             raise InvalidRequest("is empty.")
+        if formats.text_format(text, media_type) == "html":
+            return _convert(text.encode(), "html", settings)
         return Extracted(text=text, format="text")
     except ConsumError as error:
         raise type(error)(str(error), field=name) from None

@@ -25,7 +25,12 @@ export async function extract(file, signal) {
 
 /** Resolves to the result of a streaming route. Earlier events go to `onEvent(name, data)`. */
 export async function stream(path, request, onEvent, signal) {
-  const response = await post(`${path}/stream`, JSON.stringify(request), "application/json", signal);
+  const response = await post(
+    `${path}/stream`,
+    JSON.stringify(request),
+    "application/json",
+    signal,
+  );
   for await (const { name, data } of serverSentEvents(response.body)) {
     if (name === "result") return data;
     if (name === "error") throw new Problem(data);
@@ -42,7 +47,9 @@ async function post(path, body, type, signal) {
   if (response.ok) return response;
   const { status } = response;
   const isProblem = response.headers.get("Content-Type")?.includes("problem+json");
-  throw new Problem(isProblem ? await response.json() : { status, detail: `A proxy answered ${status}.` });
+  throw new Problem(
+    isProblem ? await response.json() : { status, detail: `A proxy answered ${status}.` },
+  );
 }
 
 // EventSource can't POST or send a key. The gateway writes each event's data on one line.

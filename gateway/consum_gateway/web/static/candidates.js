@@ -22,7 +22,8 @@ export function hide() {
 
 function draw() {
   const { candidates, shown, onChoose } = current;
-  const final = (candidate) => weight() * candidate.z_consensus + (1 - weight()) * candidate.z_consistency;
+  const final = (candidate) =>
+    weight() * candidate.z_consensus + (1 - weight()) * candidate.z_consistency;
   const entries = candidates
     .map((candidate, index) => ({
       index,
@@ -30,7 +31,10 @@ function draw() {
       look: `${candidate.eligible ? "supported" : "not_mentioned"} ${index === shown ? "shown" : ""}`,
       label: `Consensus ${candidate.consensus.toFixed(2)}, consistency ${candidate.consistency.toFixed(2)}`,
     }))
-    .sort((a, b) => b.candidate.eligible - a.candidate.eligible || final(b.candidate) - final(a.candidate));
+    .sort(
+      (a, b) =>
+        b.candidate.eligible - a.candidate.eligible || final(b.candidate) - final(a.candidate),
+    );
   byId("weight-value").value = weight().toFixed(2);
   byId("ranking").replaceChildren(...entries.map(listItem));
   drawPlot(entries, weight(), onChoose);

@@ -34,7 +34,9 @@ export const fails = (claim) => claim.verdict !== "supported";
 
 function marked(text, claims, tag, chosen, choose) {
   const toUnits = unitSpans(text);
-  const marks = claims.filter((claim) => claim.span).map((claim) => ({ claim, span: toUnits(claim.span) }));
+  const marks = claims
+    .filter((claim) => claim.span)
+    .map((claim) => ({ claim, span: toUnits(claim.span) }));
   return markUp(text, marks, (piece, over) => {
     const here = over.map((mark) => mark.claim);
     const claim = here.find(fails) ?? here[0];
@@ -46,12 +48,22 @@ function marked(text, claims, tag, chosen, choose) {
 }
 
 function listItem(claim, choose) {
-  const score = element("span", { class: "score", title: "Support, from 0 to 1" }, claim.score.toFixed(2));
+  const score = element(
+    "span",
+    { class: "score", title: "Support, from 0 to 1" },
+    claim.score.toFixed(2),
+  );
   const text = element("span", { class: "claim-text", dir: "auto" }, claim.text);
   const passages = claim.evidence.map((evidence, rank) =>
-    element("button", { class: "passage", dir: "auto", onclick: () => choose(claim, rank) }, evidence.text),
+    element(
+      "button",
+      { class: "passage", dir: "auto", onclick: () => choose(claim, rank) },
+      evidence.text,
+    ),
   );
-  const caption = passages.length ? VERDICTS[claim.verdict].passage : "No related passage was found";
+  const caption = passages.length
+    ? VERDICTS[claim.verdict].passage
+    : "No related passage was found";
   return element(
     "li",
     { class: claim.verdict },

@@ -22,7 +22,8 @@ function showMode() {
 
 function submit(event) {
   event.preventDefault();
-  if (!source.currentText().trim()) return missing("Paste a document or open a file first.", source);
+  if (!source.currentText().trim())
+    return missing("Paste a document or open a file first.", source);
   if (mode() === "summarize") return tasks.summarize(byId("max-words").valueAsNumber || undefined);
   if (!ownSummary.value.trim()) return missing("Paste the summary to check.", ownSummary);
   return tasks.check(ownSummary.value.toWellFormed());

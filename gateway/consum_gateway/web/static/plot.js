@@ -7,8 +7,16 @@ const PADDING = 18;
 
 /** Each entry is {index, candidate, look, label}. The first is the best at this `weight`. */
 export function drawPlot(entries, weight, onChoose) {
-  const x = scale(entries.map((e) => e.candidate.z_consistency), PADDING, FRAME.width - PADDING);
-  const y = scale(entries.map((e) => e.candidate.z_consensus), FRAME.height - PADDING, PADDING);
+  const x = scale(
+    entries.map((e) => e.candidate.z_consistency),
+    PADDING,
+    FRAME.width - PADDING,
+  );
+  const y = scale(
+    entries.map((e) => e.candidate.z_consensus),
+    FRAME.height - PADDING,
+    PADDING,
+  );
   const best = entries[0].candidate;
   // A step of (weight, weight - 1) leaves the final score as it is.
   const [[x1, y1], [x2, y2]] = [-20, 20].map((step) => [
@@ -24,7 +32,9 @@ export function drawPlot(entries, weight, onChoose) {
         onclick: () => onChoose(index),
       },
       shape("title", {}, label),
-      candidate.eligible ? shape("circle", { r: 9 }) : shape("rect", { x: -8, y: -8, width: 16, height: 16 }),
+      candidate.eligible
+        ? shape("circle", { r: 9 })
+        : shape("rect", { x: -8, y: -8, width: 16, height: 16 }),
       shape("text", {}, index + 1),
     ),
   );
@@ -32,7 +42,11 @@ export function drawPlot(entries, weight, onChoose) {
     shape("rect", { class: "frame", ...FRAME, rx: 6 }),
     shape("svg", FRAME, shape("line", { x1, y1, x2, y2 }), ...points),
     shape("text", { class: "axis", x: FRAME.x + FRAME.width / 2, y: 211 }, "Consistency →"),
-    shape("text", { class: "axis", transform: `translate(8 ${FRAME.height / 2}) rotate(-90)` }, "Consensus →"),
+    shape(
+      "text",
+      { class: "axis", transform: `translate(8 ${FRAME.height / 2}) rotate(-90)` },
+      "Consensus →",
+    ),
   );
 }
 

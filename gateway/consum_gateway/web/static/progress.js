@@ -4,9 +4,8 @@ import { announce, byId, counted, element } from "./dom.js";
 
 const STAGES = {
   read: "Reading the document",
-  condense: "Condensing the document",
   decode: "Writing candidates",
-  repair: "Repairing the summary",
+  generate: "Writing candidates",
 };
 const SCORING = { support: "Checking claims", menli: "Comparing candidates" };
 const rows = new Map();

@@ -54,7 +54,7 @@ export function scrollToEvidence(rank) {
 }
 
 function* blockSpans() {
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const rest = text.slice(start, start + BLOCK_UNITS);
     const isLast = start + rest.length === text.length;
     const breakAt = isLast ? 0 : rest.lastIndexOf("\n") + 1 || rest.lastIndexOf(" ") + 1;

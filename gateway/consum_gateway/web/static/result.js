@@ -24,7 +24,7 @@ export function show(view) {
   byId("result").hidden = false;
   showClaims({ ...view, summary: view.summary ?? "" });
   byId("status").focus({ preventScroll: true });
-  byId("status").scrollIntoView({ block: "nearest" });
+  byId("result").scrollIntoView({ block: "nearest" });
   announce(`${headline}. ${detail}`);
 }
 
@@ -48,7 +48,8 @@ function statusOf({ summary, claims, removed = [] }) {
     const detail = `${counted(removed.length, "claim")} taken out. The document backs what is left.`;
     return ["supported", "Repaired", detail];
   }
-  const which = ["its one claim", "both claims"][claims.length - 1] ?? `all ${claims.length} claims`;
+  const which =
+    ["its one claim", "both claims"][claims.length - 1] ?? `all ${claims.length} claims`;
   return ["supported", "Supported", `The document backs ${which}.`];
 }
 

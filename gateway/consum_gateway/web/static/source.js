@@ -38,8 +38,10 @@ const isEditable = () => text.length <= MAX_EDITABLE_UNITS;
 function update(newText) {
   text = newText.toWellFormed();
   const size = counted(codePointCount(text), "character");
-  byId("document-size").textContent = text && (isEditable() ? size : `${size}, too long to edit here`);
+  byId("document-size").textContent =
+    text && (isEditable() ? size : `${size}, too long to edit here`);
   byId("clear").hidden = !text;
+  byId("example").hidden = Boolean(text);
   events.dispatchEvent(new Event("change"));
 }
 

@@ -33,11 +33,15 @@ export function check(summary) {
 }
 
 export function openFile(file, onText) {
-  return run("Reading the file", (signal) => api.extract(file, signal), (extracted) => {
-    byId("welcome").hidden = false;
-    onText(extracted);
-    announce(`Opened ${file.name}`);
-  });
+  return run(
+    "Reading the file",
+    (signal) => api.extract(file, signal),
+    (extracted) => {
+      byId("welcome").hidden = false;
+      onText(extracted);
+      announce(`Opened ${file.name}`);
+    },
+  );
 }
 
 function repair(summary) {
@@ -76,12 +80,15 @@ function showCandidate(response, index) {
   const { text, claims } = response.candidates[index];
   const onBack = () => showCandidate(response, response.selected);
   const other = { title: `Candidate ${index + 1}`, summary: text, claims, onBack };
-  candidates.show(response.candidates, response.selected, index, (next) => showCandidate(response, next));
+  candidates.show(response.candidates, response.selected, index, (next) =>
+    showCandidate(response, next),
+  );
   result.show(index === response.selected ? chosenView(response) : other);
 }
 
 function chosenView({ summary, claims, removed, candidates: all, selected, coverage }) {
   const share = `${Math.floor(100 * coverage)}%`;
-  const notes = coverage < 1 ? [`Written from ${share} of the document, and checked against all of it.`] : [];
+  const notes =
+    coverage < 1 ? [`Written from ${share} of the document, and checked against all of it.`] : [];
   return { title: "Summary", summary, claims, removed, original: all[selected].text, notes };
 }
