@@ -1,18 +1,14 @@
-"""The `quick` models split over processes: agreement with one process, the cost of a cached
-request, and how soon a lost service is reported. It needs redis-server and wrk."""
+"""The `quick` models split over processes: agreement with one process, and the cost of a cached
+request. It needs redis-server and wrk."""
 
 import json
 import os
-import signal
 import subprocess
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from statistics import median
 
-from tests.operations.cluster import leaves, queue_depth, without_bookkeeping
-from tests.servers import redis_server, serve, wait_until
+from tests.operations.cluster import leaves, without_bookkeeping
+from tests.servers import redis_server, serve
 
 from benchmarks import common
 from consum_core.internal import ROLES
@@ -56,33 +52,8 @@ def cached_requests(gateway, redis, article):
             print(f"cached, {connections} connections: {figures}, {misses:.0f} misses", flush=True)
 
 
-def after_a_pause(gateway, article):
-    milliseconds = []
-    for _ in range(3):
-        time.sleep(6)
-        milliseconds.append(gateway.post("/summarize", KEY, document=article).elapsed)
-    print(f"cached, after 6 s of rest: {median(milliseconds).total_seconds() * 1000:.1f} ms")
-
-
-def lose(gateway, service, role, fault, article):
-    # Candidates of our own reach the scorers at once.
-    own = {} if role == "generator" else {"candidates": article.split(". ")[:8]}
-    headers = KEY | {"Cache-Control": "no-store"}
-    with ThreadPoolExecutor() as thread:
-        pending = thread.submit(gateway.post, "/summarize", headers, document=article, **own)
-        wait_until(lambda: queue_depth(service))
-        service.process.send_signal(fault)
-        lost = time.perf_counter()
-        problem = pending.result().json()
-    print(
-        f"{role} after {fault.name}: {problem['status']} naming {problem['service']}"
-        f" in {time.perf_counter() - lost:.2f} s"
-    )
-    service.process.send_signal(signal.SIGCONT)
-
-
 def main():
-    articles = common.read_articles(common.argument_parser(__doc__, count=3).parse_args())
+    articles = common.read_articles(common.argument_parser(__doc__, count=2).parse_args())
     common.print_hardware()
     with serve(profile="quick") as server:
         whole = [without_bookkeeping(server.post("/summarize", document=a)) for a in articles]
@@ -96,13 +67,6 @@ def main():
         split = [without_bookkeeping(gateway.post("/summarize", KEY, document=a)) for a in articles]
         compare(split, whole)
         cached_requests(gateway, redis, articles[0])
-        after_a_pause(gateway, articles[0])
-        lose(gateway, services["utility"], "utility", signal.SIGSTOP, articles[0])
-        for role, service in services.items():
-            wait_until(lambda service=service: queue_depth(service) == 0)
-            lose(gateway, service, role, signal.SIGKILL, articles[0])
-            port = service.http.base_url.port
-            stack.enter_context(serve(role, port, profile="quick"))
 
 
 if __name__ == "__main__":

@@ -48,8 +48,8 @@ class Load:
             "large /score", "POST", "/score", {}, {"document": document, "summaries": summaries}
         )
 
-    async def repeat(self):
-        await self._ask("cached", "POST", "/summarize", {}, {"document": self._articles[0]})
+    async def repeat(self, kind="cached"):
+        await self._ask(kind, "POST", "/summarize", {}, {"document": self._articles[0]})
 
     async def health(self):
         await self._ask("/healthz", "GET", "/healthz", {}, None)
@@ -67,7 +67,8 @@ class Load:
         if status == 200:
             self.seconds[kind].append(time.perf_counter() - started)
 
-    def report(self):
+    def report(self, title):
+        print(title)
         for kind, statuses in self.statuses.items():
             ms = sorted(1000 * seconds for seconds in self.seconds[kind]) or [float("nan")]
             p99 = quantiles(ms * 2, n=100, method="inclusive")[98]
@@ -85,45 +86,62 @@ async def every(interval_s, start, tasks):
         await asyncio.sleep(began + tick * interval_s - time.monotonic())
 
 
+async def idle(load):
+    """-> the seconds that one summary takes"""
+    await load.repeat("before it is cached")
+    for _ in range(2):
+        await load.summary("plain")
+        await load.small_score()
+        await load.repeat()
+    one_s = mean(load.seconds["plain"] + load.seconds["before it is cached"])
+    load.report("idle")
+    return one_s
+
+
+async def overloaded(load, server, per_s, duration_s):
+    kinds, tasks, gigabytes = itertools.cycle(KINDS), [], []
+    schedule = [
+        (1 / per_s, lambda: load.summary(next(kinds))),
+        (5, load.small_score),
+        (1, load.repeat),
+        (0.1, load.health),
+    ]
+    tasks += [asyncio.create_task(every(*entry, tasks)) for entry in schedule]
+    try:
+        for _ in range(duration_s):
+            await asyncio.sleep(1)
+            gigabytes.append(psutil.Process(server.process.pid).memory_info().rss / 1e9)
+    finally:
+        load.report(f"{per_s:.1f} summaries a second for {len(gigabytes)} s")
+        peaks = (f"{max(gigabytes[at : at + 30]):.2f}" for at in range(0, len(gigabytes), 30))
+        print(f"  resident GB, the peak of each 30 s: {' '.join(peaks)}")
+    print(f"  still in the queue: {server.metric('consum_queue_depth', role='gateway'):.0f}")
+    for task in tasks:
+        task.cancel()
+    left = time.perf_counter()
+    await asyncio.to_thread(wait_until, lambda: server.metric("consum_queue_depth") == 0)
+    print(f"  all queues were empty {time.perf_counter() - left:.1f} s after the clients left")
+
+
+async def beside_a_large_score(load):
+    requests = []
+    probing = asyncio.gather(
+        every(1, load.small_score, requests), every(0.1, load.health, requests)
+    )
+    try:
+        await load.large_score()
+    finally:
+        probing.cancel()
+        await asyncio.gather(probing, *requests, return_exceptions=True)
+        load.report("during one /score of 1,000,000 characters")
+
+
 async def run(server, articles, duration_s):
     limits = httpx.Limits(max_connections=None)
     async with httpx.AsyncClient(base_url=server.url, timeout=None, limits=limits) as http:
         load = Load(http, articles)
-        await load.repeat()
-        for _ in range(3):
-            await load.summary("plain")
-            await load.small_score()
-        one_s = mean(load.seconds["plain"])
-        print("idle")
-        load.report()
-
-        requests = []
-        probes = [every(1, load.small_score, requests), every(0.1, load.health, requests)]
-        probing = asyncio.gather(*probes)
-        await load.large_score()
-        probing.cancel()
-        await asyncio.gather(probing, *requests, return_exceptions=True)
-        print("during one /score of 1,000,000 characters")
-        load.report()
-
-        kinds, tasks, gigabytes = itertools.cycle(KINDS), [], []
-        schedule = [
-            (one_s / OVERLOAD, lambda: load.summary(next(kinds))),
-            (5, load.small_score),
-            (1, load.repeat),
-            (0.1, load.health),
-        ]
-        tasks += [asyncio.create_task(every(*entry, tasks)) for entry in schedule]
-        for _ in range(duration_s):
-            await asyncio.sleep(1)
-            gigabytes.append(psutil.Process(server.process.pid).memory_info().rss / 1e9)
-        print(f"{OVERLOAD / one_s:.1f} summaries a second for {duration_s} s")
-        load.report()
-        peaks = (f"{max(gigabytes[start : start + 30]):.2f}" for start in range(0, duration_s, 30))
-        print(f"  resident GB, the peak of each 30 s: {' '.join(peaks)}")
-        print(f"  still in the queue: {server.metric('consum_queue_depth', role='gateway'):.0f}")
-        for task in tasks:
-            task.cancel()
+        await overloaded(load, server, OVERLOAD / await idle(load), duration_s)
+        await beside_a_large_score(load)
 
 
 def main():
@@ -133,9 +151,6 @@ def main():
     common.print_hardware()
     with serve(profile="quick") as server:
         asyncio.run(run(server, common.read_articles(arguments), arguments.seconds))
-        left = time.perf_counter()
-        wait_until(lambda: server.metric("consum_queue_depth") == 0)
-        print(f"all queues were empty {time.perf_counter() - left:.1f} s after the clients left")
 
 
 if __name__ == "__main__":

@@ -97,18 +97,23 @@ class _Visit:
 
     async def _wait(self, call: Callable[[], Awaitable[T]]) -> T | None:
         task, waited_s, patience_s = self._cache.start(call), 0.0, self._patience_s
-        # A slice that overruns shows that the gateway is busy, not that Redis is slow. Were that
-        # time counted, a burst of cached requests would turn into a burst of model work.
         while not task.done() and waited_s < patience_s:
-            started = time.monotonic()
-            await asyncio.wait([task], timeout=_SLICE_S)
-            waited_s += min(time.monotonic() - started, _SLICE_S)
+            waited_s += await _wait_a_slice(task)
         # Calls that overlap have waited the same time, not its sum.
         self._patience_s = min(self._patience_s, patience_s - waited_s)
         if task.done():
             return task.result()
         _FAULTS.labels("slow").inc()
         return None
+
+
+async def _wait_a_slice(task: asyncio.Task[Any]) -> float:
+    """-> the time that is Redis's fault. Were time in which the gateway is busy or stalled counted,
+    a burst of cached requests would turn into a burst of model work."""
+    started, started_cpu = time.monotonic(), time.thread_time()
+    await asyncio.wait([task], timeout=_SLICE_S)
+    waited_s = min(time.monotonic() - started, _SLICE_S)
+    return 0 if time.thread_time() - started_cpu > 0.9 * waited_s else waited_s
 
 
 def _seal(key: str, value: bytes) -> bytes:
