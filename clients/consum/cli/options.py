@@ -6,13 +6,13 @@ from typing import Any
 
 import consum
 
+PROFILES = ("quick", "full", "paper")
+
 
 def add_client_options(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--url", help="a ConSUM server (default: CONSUM_URL, or else this process)")
-    where.add_argument(
-        "--profile", choices=["quick", "full", "paper"], help="models and defaults, in this process"
-    )
+    where.add_argument("--profile", choices=PROFILES, help="models and defaults, in this process")
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

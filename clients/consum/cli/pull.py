@@ -7,7 +7,7 @@ from consum.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--profile", choices=["quick", "full", "paper"], help="default: that of this machine"
+        "--profile", choices=options.PROFILES, help="default: full on a GPU, quick elsewhere"
     )
 
 

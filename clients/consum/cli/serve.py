@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--host", default="127.0.0.1", help="the address to bind (default: 127.0.0.1)")
     add("--port", type=int, default=8000, help="default: 8000")
-    add("--profile", choices=["quick", "full", "paper"], help="models and request defaults")
+    add("--profile", choices=options.PROFILES, help="models and request defaults")
 
 
 def run(arguments: argparse.Namespace) -> int:
