@@ -10,6 +10,7 @@ from tests.samples import NOTICE
 
 from consum_core.errors import InvalidRequest, TooLarge
 from consum_core.files import extract
+from consum_core.files.flatten import flatten
 from consum_core.settings import Settings
 
 SENTENCE = "The café's ferry costs £3 & runs at 5 * 2 knots."
@@ -99,6 +100,11 @@ def test_a_word_file_reads_as_with_its_changes_accepted():
         run("It ends in ") + changes + run("."), run("It has 10") + raised + run(" rivets.")
     )
     assert text_of(content) == "It ends in June.\n\nIt has 10⁶ rivets."
+
+
+def test_a_footnote_keeps_its_text_and_a_comment_goes():
+    markdown = "It stops.[^2] A bus runs.[cmt:0]\n\n[^2]:\n    In May.\n\n[^cmt0]:\n    Sure?"
+    assert flatten(markdown, is_paginated=False) == "It stops. A bus runs.\n\nIn May."
 
 
 def test_a_sentence_runs_on_over_the_end_of_a_page():

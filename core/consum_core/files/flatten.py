@@ -17,6 +17,8 @@ _EMPHASIS = re.compile(
     r"(?P<text>.{1,2000}?)(?P=mark)"
 )
 _SUPERSCRIPT = re.compile(r"\^([-−]?\d+|st|nd|rd|th)\^")
+# A footnote's marks go and its text stays. A reviewer's comment goes whole.
+_NOTE = re.compile(r"^\[\^cmt\d+\]:.*|^\[\^\w+\]:|\[\^\w+\]|\[cmt:\d+\]", re.S)
 _RAISED_DIGITS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _BROKEN_SENTENCE = re.compile(r"(?<=[a-z,])\n\n(?=[a-z]{2})")
 
@@ -74,7 +76,7 @@ def _block(node: SyntaxTreeNode) -> str:
 
 
 def _plain(node: SyntaxTreeNode) -> str:
-    text = _without_emphasis(_inline(node))
+    text = _without_emphasis(_NOTE.sub("", _inline(node)))
     return _SUPERSCRIPT.sub(lambda raised: superscript(raised[1]), text).strip()
 
 

@@ -16,6 +16,7 @@ export function start(label) {
   byId("drafts").replaceChildren();
   byId("progress").hidden = false;
   advance("", label);
+  byId("progress").scrollIntoView({ block: "nearest" });
 }
 
 export function stop() {
@@ -26,6 +27,7 @@ export function onEvent(name, data) {
   if (name === "stage") advance(data.source, labelOf(data), data);
   if (name === "candidates") {
     rows.forEach(finish);
+    advance("support", SCORING.support);
     byId("drafts").replaceChildren(...data.candidates.map((text) => element("li", {}, text)));
   }
 }
