@@ -11,10 +11,13 @@ ConsumError
 """
 
 from collections.abc import Mapping
-from http.client import responses
+from http import HTTPStatus
 from typing import Any
 
 from pydantic import BaseModel
+
+CLIENT_CLOSED = 499
+"""The status that logs and metrics give a request whose client has left."""
 
 
 class Problem(BaseModel):
@@ -49,7 +52,7 @@ class ConsumError(Exception):
 
     def to_problem(self) -> Problem:
         return Problem(
-            title=responses.get(self.status, "Error"),
+            title=HTTPStatus(self.status).phrase,
             status=self.status,
             detail=str(self),
             field=self.field,

@@ -11,9 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from consum_core.errors import ConsumError, InvalidRequest, Unauthorized, Unavailable
+from consum_core.errors import CLIENT_CLOSED, ConsumError, InvalidRequest, Unauthorized, Unavailable
 from consum_core.faults import as_consum_error
 from consum_core.logs import note
 
@@ -31,7 +32,7 @@ def new_app(title: str, lifespan: Lifespan, **options: Any) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
         **options,
     )
-    for kind in (ConsumError, RequestValidationError, HTTPException):
+    for kind in (ConsumError, RequestValidationError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _handle)
     app.add_middleware(_HideFaults)
     app.get("/healthz", summary="Whether the process is alive")(_alive)
@@ -72,6 +73,8 @@ async def _handle(_: Request, error: Exception) -> Response:
             return problem_response(
                 _not_json() if is_body else InvalidRequest.from_validation(first, skip=1)
             )
+        case ClientDisconnect():
+            return Response(status_code=CLIENT_CLOSED)
         case HTTPException(status_code=400):
             return problem_response(_not_json())
         case HTTPException():

@@ -10,11 +10,11 @@ from prometheus_client import Counter, Histogram
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from consum_core.errors import CLIENT_CLOSED
 from consum_core.http import is_read
 from consum_core.logs import request_notes
 
 REQUEST_ID = "X-Request-ID"
-CLIENT_CLOSED = 499
 _SAFE_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
 _REQUESTS = Counter("consum_requests", "Requests that have ended", ["role", "route", "status"])
 _SECONDS = Histogram(

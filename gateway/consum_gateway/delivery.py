@@ -9,11 +9,11 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.sse import ServerSentEvent
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
-from consum_core.errors import ConsumError
+from consum_core.errors import CLIENT_CLOSED
 from consum_core.faults import as_consum_error
 from consum_core.logs import note
-from consum_core.observe import CLIENT_CLOSED
 from consum_gateway.session import Emit, Session
 from consum_gateway.ticket import Ticket
 
@@ -72,7 +72,7 @@ class Work:
         try:
             await asyncio.wait([working, *watching], return_when=asyncio.FIRST_COMPLETED)
             if leaving.done():
-                raise ConsumError("The client has left.", status=CLIENT_CLOSED)
+                raise ClientDisconnect
         finally:
             for task in watching:
                 task.cancel()

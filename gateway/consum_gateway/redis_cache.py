@@ -15,7 +15,7 @@ from consum_core.errors import InvalidRequest
 T = TypeVar("T")
 _PREFIX = "consum:"
 _SEAL_BYTES = 32
-_PATIENCE_S = 0.06
+_PATIENCE_S = 0.05
 """The most that one request waits for Redis, over all its stages."""
 _SLICE_S = 0.01
 _TIMEOUT_S = 1

@@ -32,6 +32,7 @@ def test_a_full_gateway_answers_429(cluster, narrow_gateway, route):
         assert queue_depth(narrow_gateway) == 2
         assert_refused(narrow_gateway.post(f"/summarize{route}", **gated_request()), "gateway")
         assert_refused(narrow_gateway.post(f"/score{route}", **LARGE_SCORE), "gateway")
+        assert_refused(narrow_gateway.http.post("/extract", content=ARTICLE), "gateway")
     wait_until(lambda: queue_depth(narrow_gateway) == 0)
 
 

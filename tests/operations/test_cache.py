@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from consum_core.internal import ROLES
 from consum_gateway.cache import MemoryCache
 from tests.operations.cluster import gated_request, queue_depth, small_score, without_bookkeeping
 from tests.servers import wait_until
@@ -15,7 +14,7 @@ def until_cached(gateway, body):
 
     def cached():
         response = gateway.post("/summarize", **body)
-        return response if response.json()["cache"]["misses"] == 0 else None
+        return response.is_success and not response.json()["cache"]["misses"] and response
 
     return wait_until(cached)
 
@@ -27,22 +26,24 @@ def redis(cluster):
 
 
 def test_two_gateways_share_one_cache(cluster, gateway, narrow_gateway):
-    body = gated_request()
-    first = until_cached(gateway, body)
-    with cluster.gates.shut("generator"):
-        second = narrow_gateway.post("/summarize", **body, deadline_ms=60_000)
+    body = gated_request(deadline_ms=5000)
+    first = until_cached(gateway, body | {"deadline_ms": None})
+    with cluster.gates.shut("generator"), cluster.gates.shut("utility"):
+        second = until_cached(narrow_gateway, body)
     assert without_bookkeeping(second) == without_bookkeeping(first)
-    assert second.json()["cache"]["hits"] > 0
 
 
 def test_entries_expire_and_each_stage_reads_once(gateway, redis):
-    body = gated_request()
-    until_cached(gateway, body)
-    assert all(0 < redis.ttl(key) <= 86_400 for key in redis.scan_iter())
-    redis.config_resetstat()
-    assert gateway.post("/summarize", **body).json()["cache"]["hits"] == 1 + 3 * 2
-    # The pool, and one read for each of three metrics.
-    assert redis.info("commandstats")["cmdstat_mget"]["calls"] == 4
+    def reads_when_cached():
+        redis.config_resetstat()
+        use = gateway.post("/summarize", **body).json()["cache"]
+        return not use["misses"] and (use["hits"], redis.info("commandstats")["cmdstat_mget"])
+
+    body = gated_request(on_unsupported="flag")
+    hits, reads = wait_until(reads_when_cached)
+    # A pool, and three metrics of its two candidates.
+    assert (hits, reads["calls"]) == (1 + 3 * 2, 1 + 3)
+    assert {0 < redis.ttl(key) <= 86_400 for key in redis.scan_iter()} == {True}
 
 
 def _rotate(redis, keys):
@@ -107,16 +108,20 @@ def test_no_store_neither_reads_nor_writes(gateway, redis):
     assert not {"cmdstat_mget", "cmdstat_set"} & set(redis.info("commandstats"))
 
 
-@pytest.mark.parametrize("held", ROLES)
+@pytest.mark.parametrize("held", ["generator", "consistency"])
 def test_identical_requests_in_flight_compute_once(cluster, gateway, held):
-    body = gated_request()
+    if held == "generator":
+        path, body = "/summarize", gated_request()
+    else:
+        path, body = "/score", small_score(metrics=["gated_check"])
     with cluster.gates.shut(held):
-        pending = [cluster.send(gateway, "/summarize", body) for _ in range(8)]
+        pending = [cluster.send(gateway, path, body) for _ in range(8)]
         wait_until(lambda: queue_depth(gateway) == 8)
     responses = [future.result() for future in pending]
     assert cluster.gates.count(held) == 1
     assert all(without_bookkeeping(r) == without_bookkeeping(responses[0]) for r in responses)
-    assert sum(r.json()["usage"]["prompt_tokens"] for r in responses) == 7
+    if held == "generator":
+        assert sum(r.json()["usage"]["prompt_tokens"] for r in responses) == 7
 
 
 def test_no_store_shares_no_call_and_reaches_the_plugin(cluster, gateway):

@@ -1,5 +1,6 @@
 import json
 import resource
+import shutil
 import signal
 import socket
 from contextlib import closing
@@ -109,6 +110,17 @@ def test_what_outlasts_the_drain_gets_a_503(cluster):
         gateway.process.terminate()
         assert pending.result().status_code == 503
         assert gateway.process.wait(60) == 0
+
+
+def test_a_service_becomes_ready_once_its_model_can_be_loaded(tiny_settings, tmp_path):
+    model = tmp_path / "late"
+    model.mkdir()
+    # Were `warm` ignored, the missing `nli_model` would be loaded for `support` too.
+    settings = {"warm": "menli", "menli_model": model, "nli_model": tmp_path}
+    with serve(wait_for="/healthz", **settings) as server:
+        wait_until(lambda: "CONSUM_MENLI_MODEL" in server.http.get("/readyz").text)
+        shutil.copytree(tiny_settings["nli_model"], model, dirs_exist_ok=True)
+        server.wait_for("/readyz", timeout_s=120)
 
 
 def _listens(server):

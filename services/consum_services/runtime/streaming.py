@@ -12,11 +12,10 @@ from starlette.types import Receive, Scope, Send
 
 from consum_core.admission import Admission
 from consum_core.api import Progress
-from consum_core.errors import DeadlineExceeded
+from consum_core.errors import CLIENT_CLOSED, DeadlineExceeded
 from consum_core.faults import as_consum_error
 from consum_core.internal import HEARTBEAT_S, Event, Terms
 from consum_core.logs import note
-from consum_core.observe import CLIENT_CLOSED
 from consum_services.runtime.job import Job, running_job
 
 _PROGRESS_INTERVAL_S = 0.1
