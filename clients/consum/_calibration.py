@@ -1,5 +1,6 @@
 """Fits `support`'s threshold to a user's labelled summaries."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,8 +21,8 @@ from consum_core.calibration import (
 from consum_core.errors import InvalidRequest, Unavailable
 
 _LABELS = {
-    **dict.fromkeys(["1", "1.0", "true", "yes", "y", "supported", "consistent"], True),
-    **dict.fromkeys(["0", "0.0", "false", "no", "n", "unsupported", "inconsistent"], False),
+    **dict.fromkeys(["1", "true", "yes", "y", "supported", "consistent"], True),
+    **dict.fromkeys(["0", "false", "no", "n", "unsupported", "inconsistent"], False),
 }
 _SUMMARIES_PER_REQUEST = 16
 
@@ -69,11 +70,13 @@ def _labelled(row: Row, path: str) -> Labelled:
         if not isinstance(text, str) or not any(map(str.isalnum, text)):
             raise InvalidRequest(f"line {row.line} has no text under {column}", field=path)
     label = str(row.cells["label"]).strip()
-    if label.lower() not in _LABELS:
+    # A spreadsheet may save 1 as 1.00, 1,0 or 1E+00.
+    spelling = re.sub(r"(?<=^[01])(?:[.,]0{1,2})?(?:e\+?0+)?$", "", label.lower())
+    if spelling not in _LABELS:
         detail = f"line {row.line} has the label {label[:40]!r}: use 1 for consistent, or else 0"
         raise InvalidRequest(detail, field=path)
     document, summary = row.cells["document"].strip(), row.cells["summary"].strip()
-    return Labelled(document, summary, _LABELS[label.lower()])
+    return Labelled(document, summary, _LABELS[spelling])
 
 
 def _score(

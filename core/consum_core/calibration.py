@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, Field
 
 FOLDS = 5
+_MAX_CUTS = 1000
+_SMOOTHING = 0.12  # As a share of the rows.
 
 
 class Accuracy(BaseModel):
@@ -47,14 +49,24 @@ def without_threshold(signature: str) -> str:
 
 
 def fit_threshold(scores: ArrayLike, consistent: ArrayLike) -> float:
-    """The cut with the best balanced accuracy, midway between two scores. `score >= cut` passes."""
+    """The cut with the best balanced accuracy, midway between two scores. `score >= cut` passes.
+
+    Among cuts within a standard error of the best, it takes the one whose neighbours do well too,
+    or a few lucky rows would decide.
+    """
     scores, consistent = np.asarray(scores, float), np.asarray(consistent, bool)
     # No cut is 0, which would pass a summary that has no claims.
     levels = np.unique(np.concatenate([scores, [0, 1]]))
-    cuts = (levels[:-1] + levels[1:]) / 2
-    caught = np.searchsorted(np.sort(scores[~consistent]), cuts) / np.sum(~consistent)
-    false_alarms = np.searchsorted(np.sort(scores[consistent]), cuts) / np.sum(consistent)
-    return float(cuts[np.argmax(caught - false_alarms)])
+    cuts = ((levels[:-1] + levels[1:]) / 2)[:: 1 + len(levels) // _MAX_CUTS]
+    ordered = np.sort(scores)
+    ranks = (np.searchsorted(ordered, scores) + np.searchsorted(ordered, scores, "right")) / 2
+    distances = np.searchsorted(ordered, cuts)[:, None] - ranks  # [cuts, rows]
+    errors = [(distances[:, consistent] > 0), (distances[:, ~consistent] < 0)]
+    total = errors[0].mean(axis=1) + errors[1].mean(axis=1)
+    noise = np.sqrt(sum(side[total.argmin()].var() / side.shape[1] for side in errors))
+    flagged = np.tanh(distances / (_SMOOTHING * len(scores)))
+    smoothed = flagged[:, consistent].mean(axis=1) - flagged[:, ~consistent].mean(axis=1)
+    return float(cuts[np.where(total <= total.min() + noise, smoothed, np.inf).argmin()])
 
 
 def folds_by_document(documents: Sequence[str]) -> NDArray[np.int_]:

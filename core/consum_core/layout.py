@@ -30,6 +30,7 @@ SENTENCE_OPENER = re.compile(
     r"(?:The|An?|It|Its|He|She|They|We|This|That|These|Those|There|His|Her|Their|Our|In|On|But"
     r"|However|After|When|If) "
 )
+_SMALL_WORDS = {"a", "an", "the", "and", "or", "of", "to", "in", "on", "at", "by", "for", "with"}
 _MAX_WRAP_CHARS = 135
 
 
@@ -53,9 +54,8 @@ def split_blocks(text: str) -> list[Block]:
         for first, stop in pairwise(breaks):
             line = lines[first].text
             is_last = lines is paragraphs[-1] and stop == len(lines)
-            is_heading = stop == first + 1 and bool(
-                _MARKED_HEADING.match(line) or (first == 0 and not is_last and _is_title(line))
-            )
+            is_title = first == 0 and not is_last and _is_title(line, _is_bare_list(lines))
+            is_heading = stop == first + 1 and (is_title or bool(_MARKED_HEADING.match(line)))
             blocks.append(Block(lines[first].start, lines[stop - 1].end, is_heading))
     return blocks
 
@@ -87,10 +87,7 @@ def _paragraphs(text: str) -> Iterator[list[_Line]]:
 def _hard_breaks(lines: list[_Line]) -> Iterator[int]:
     """The indices of the lines that start a new block."""
     width = max(len(line.text) for line in lines)
-    # Without full stops, capitals are the only sign that these are items and not wrapped prose.
-    is_bare_list = not any(_SENTENCE_END.search(line.text[-8:]) for line in lines) and all(
-        line.text[0].isupper() for line in lines
-    )
+    is_bare_list = _is_bare_list(lines)
     for index, (above, below) in enumerate(pairwise(line.text for line in lines), start=1):
         unfinished = _UNFINISHED.search(above[-8:])
         had_room = len(above) + len(below.split(maxsplit=1)[0]) < 0.7 * width
@@ -108,14 +105,19 @@ def _hard_breaks(lines: list[_Line]) -> Iterator[int]:
             yield index
 
 
-def _is_title(line: str) -> bool:
+def _is_title(line: str, in_bare_list: bool) -> bool:
     """A few words, or a line in Title Case, with no full stop."""
     if len(line) > 120 or line[-1] in ",;>" or _SENTENCE_END.search(line):
         return False
     if LIST_MARKER.match(line) or ((label := speaker_label(line)) and label.end() < len(line)):
         return False
     words = line.split()
-    return len(words) <= 2 or (
-        not any(word.islower() and len(word) > 4 for word in words)
-        and (sum(word[0].isupper() for word in words) > 0.7 * len(words))
+    is_short = len(words) <= 2 and not in_bare_list
+    return is_short or all(word in _SMALL_WORDS or not word[0].islower() for word in words)
+
+
+def _is_bare_list(lines: list[_Line]) -> bool:
+    """Without markers or full stops, only capitals tell items from wrapped prose."""
+    return len(lines) > 1 and all(
+        line.text[0].isupper() and not _SENTENCE_END.search(line.text[-8:]) for line in lines
     )

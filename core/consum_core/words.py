@@ -32,6 +32,7 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]", ""),
+        (r"\x1b\[[\d;]{0,20}m", ""),
         (r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]", " "),
         (r"(?<=[a-z])-\r?\n(?=[a-z])", ""),
         (rf"(?<=>){_TAG}|(?:</t[dh]>)", " "),

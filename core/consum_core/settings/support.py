@@ -14,9 +14,9 @@ class SupportSettings(SettingsGroup):
     support_weights: Literal["base", "large", "none"] | None = None
     """Which fitted weights `support` uses. Unset, they follow the model's hub name: set it for a
     default model in a folder."""
-    support_threshold: float = Field(0.5, gt=0, le=1)
+    support_threshold: float = Field(0.7, gt=0, le=1)
     """A claim is supported at this score or above."""
     support_calibration: Path | None = None
     """A file from `consum calibrate`. Its threshold replaces `support_threshold`."""
-    repair_threshold: float = Field(0.45, ge=0, le=1)
+    repair_threshold: float = Field(0.58, ge=0, le=1)
     """Repair removes a failing claim only if it scores below this."""

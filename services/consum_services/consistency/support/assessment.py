@@ -8,6 +8,7 @@ from consum_core.sentences import Sentence, split_long
 from consum_core.words import plain
 from consum_services.consistency.support.conflicts import Conflict, find_conflict
 from consum_services.consistency.support.judging import (
+    REFUTED,
     Finding,
     Judge,
     judge_statements,
@@ -26,6 +27,13 @@ class Assessment(NamedTuple):
     finding: Finding
     signals: Signals
     conflict: Conflict | None
+
+    @property
+    def is_refuted(self) -> bool:
+        """Whether the source plainly says otherwise, however many words the two share."""
+        finding = self.finding
+        is_denied = finding.first.contradiction > REFUTED and finding.entailment < 1 - REFUTED
+        return bool(self.conflict) or finding.is_amended or is_denied
 
 
 def assess(
@@ -62,6 +70,6 @@ def _assessment(statement: str, finding: Finding, index: SourceIndex) -> Assessm
     passage = wide_passage(statement, index)
     return Assessment(
         finding,
-        read_signals(statement, index.text(passage), finding),
+        read_signals(statement, index.text(passage), finding.entailment),
         find_conflict(statement, [index.units[position].text for position in passage]),
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import product, takewhile
+from itertools import combinations, groupby, product, takewhile
 from typing import Literal, NamedTuple
 
 from consum_core.grammar import may_be_verb
@@ -33,15 +33,21 @@ class _Token(NamedTuple):
     quantity: Quantity | None = None
 
 
+class _Place(NamedTuple):
+    start: int
+    end: int
+    neighbours: tuple[str, str]
+
+
 def find_conflict(claim: str, sentences: Sequence[str]) -> Conflict | None:
     """`sentences` are the source's most relevant, the best first."""
     claimed, sources = _tokens(claim), [_tokens(sentence) for sentence in sentences]
-    conflicts = {}
+    conflicts: dict[int, Conflict | None] = {}
     for source in sources:
         matcher = SequenceMatcher(None, _keys(claimed), _keys(source), autojunk=False)
         copied = sum(block.size for block in matcher.get_matching_blocks())
         found = next(_changes(claimed, source, matcher, sources), None)
-        if found is None and _swaps_roles(claimed, source):
+        if found is None and (_swaps_roles(claimed, source) or _swaps_names(claimed, source)):
             found = "roles"
         elif copied < _MIN_COPIED * len(claimed):
             continue
@@ -52,7 +58,8 @@ def find_conflict(claim: str, sentences: Sequence[str]) -> Conflict | None:
 
 def _tokens(text: str) -> list[_Token]:
     text = re.sub(r"(?<=\bcan)not|n't", " not", text.replace("won't", "will not"))
-    tokens, position = [], 0
+    tokens: list[_Token] = []
+    position = 0
     for quantity in [*quantities(text), None]:
         for word in _WORD.findall(text[position : quantity.start if quantity else None]):
             is_name = word[0].isupper() and word.lower() not in FUNCTION_WORDS - {"may"}
@@ -92,7 +99,7 @@ def _changes(
             continue
         if _changes_number(new, old):
             yield "number"
-        elif _changes_name(new, old, sources):
+        elif _changes_name(new, old, sources) and not _holds(_list_at(claimed, start), _keys(old)):
             yield "name"
         elif len(around) == 2 and _changes_polarity(new, old, claimed, source):
             yield "negation"
@@ -117,6 +124,16 @@ def _changes_name(new: list[_Token], old: list[_Token], sources: list[list[_Toke
         for a in new
         for b in old
     )
+
+
+def _list_at(tokens: list[_Token], position: int) -> list[_Token]:
+    """The names around a position whose order says nothing, as in "Ana, Bo and Cy"."""
+
+    def belongs(token: _Token) -> bool:
+        return token.is_name or token.key in _MUTUAL
+
+    earlier = list(takewhile(belongs, reversed(tokens[:position])))
+    return [*reversed(earlier), *takewhile(belongs, tokens[position:])]
 
 
 def _changes_polarity(
@@ -157,6 +174,29 @@ def _swaps_roles(claimed: list[_Token], source: list[_Token]) -> bool:
                 if doer in after and target in before and doer not in [*before, target]:
                     return True
     return False
+
+
+def _swaps_names(claimed: list[_Token], source: list[_Token]) -> bool:
+    """Two names stand each between the other's neighbours, and not just in a list."""
+    ours, theirs = _name_places(claimed), _name_places(source)
+    for first, second in combinations([name for name in ours if name in theirs], 2):
+        a, b = ours[first], ours[second]
+        if a.neighbours == theirs[second].neighbours != b.neighbours == theirs[first].neighbours:
+            link = {token.key for token in claimed[a.end : b.start] if not token.is_name}
+            if not (link & _MUTUAL and link <= _MUTUAL | FUNCTION_WORDS):
+                return True
+    return False
+
+
+def _name_places(tokens: list[_Token]) -> dict[str, _Place]:
+    keys, places, start = ["", *_keys(tokens), ""], dict[str, _Place](), 0
+    for is_name, run in groupby(tokens, key=lambda token: token.is_name):
+        name = _keys(list(run))
+        end = start + len(name)
+        if is_name:
+            places.setdefault(" ".join(name), _Place(start, end, (keys[start], keys[end + 1])))
+        start = end
+    return places
 
 
 def _is_content(key: str) -> bool:

@@ -12,6 +12,7 @@ from consum_services.consistency.support.retrieval import Passage, SourceIndex
 from consum_services.runtime.nli.engine import Judgement, Pair
 
 SURE = 0.97
+REFUTED = 0.9
 NEAR_WORDS = 90
 WIDE_WORDS = 230
 
@@ -26,6 +27,8 @@ class Finding(NamedTuple):
     """Against the statement's core sentences."""
     evidence: Passage
     truncated: bool
+    is_amended: bool = False
+    """Whether a later correction or exception, read alone, contradicts the statement."""
 
 
 def judge_statements(
@@ -34,6 +37,7 @@ def judge_statements(
     findings: dict[str, Finding] = {}
     answers: dict[Pair, Judgement] = {}
     unsure = list(dict.fromkeys(statements))
+    amendments = {s: index.amendments(index.core(s)[0]) for s in unsure}
     for view in (_core, _near, _by_clause, _wide):
         asked = {statement: view(statement, index) for statement in unsure}
         pairs = {s: [(index.text(passage), part) for passage, part in asked[s]] for s in asked}
@@ -42,7 +46,13 @@ def judge_statements(
         for statement, questions in asked.items():
             if judgements := [answers[pair] for pair in pairs[statement]]:
                 findings[statement] = _updated(findings.get(statement), questions, judgements)
-        unsure = [statement for statement in unsure if findings[statement].entailment < SURE]
+        # More text around a correction only hides it.
+        unsure = [s for s in unsure if findings[s].entailment < SURE and not amendments[s]]
+    checks = [(s, unit) for s in findings for unit in amendments[s]]
+    against = judge([(index.units[unit].text, statement) for statement, unit in checks])
+    for (statement, _), answer in zip(checks, against, strict=True):
+        if answer.contradiction > REFUTED:
+            findings[statement] = findings[statement]._replace(is_amended=True)
     return findings
 
 

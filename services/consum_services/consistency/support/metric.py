@@ -75,7 +75,7 @@ class Support(Metric):
     def _signature(self, threshold: float) -> str:
         return signature(
             self.name,
-            version=2,
+            version=3,
             nli=self.runtime.identity("support_model"),
             precision=self.settings.precision,
             weights=self._weights,
@@ -98,9 +98,8 @@ def _span_of(claim: str, summary: str) -> tuple[int, int] | None:
 
 
 def _kind_of_failure(assessment: Assessment) -> ClaimVerdict:
+    finding = assessment.finding
     # NLI models also call two unrelated sentences a contradiction.
-    is_on_topic = assessment.signals.new_words <= 0.5
-    conflicts = assessment.conflict or (
-        is_on_topic and assessment.finding.first.contradiction > 0.5
-    )
+    is_denied = finding.first.contradiction > 0.5 and assessment.signals.new_words <= 0.5
+    conflicts = assessment.conflict or finding.is_amended or is_denied
     return "contradicted" if conflicts else "not_mentioned"

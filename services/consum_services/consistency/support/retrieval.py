@@ -16,13 +16,13 @@ _LEANS_BACK = re.compile(
     re.I,
 )
 _AMENDS = re.compile(
-    r"\b(?:(?:sorry|no|wait|oh),? (?:actually|no|wait|it's|that's|that should)|actually,"
-    r"|correction\b|i mis(?:spoke|read)|i meant|(?:scratch|make) that|my mistake|i was wrong"
-    r"|on second thought|change of plan"
-    r"|(?:does|do|shall|will) not apply|notwithstanding)|^(?:except|unless)\b",
+    r"^(?:(?:oh|no|wait|sorry),? )*(?:sorry,|wait,|actually\b|make that|except\b|unless\b)"
+    r"|\b(?:correction[,:]|i mis(?:spoke|read)|i meant|scratch that|my mistake|on second thought"
+    r"|change of plan|(?:does|do|shall|will) not apply|notwithstanding)",
     re.I,
 )
 _CORE_UNITS = 3
+_MAX_UNITS = 40
 _MAX_AMENDMENTS = 2
 # A further sentence joins the core only if it covers this share of the statement.
 _MIN_GAIN = 0.1
@@ -40,7 +40,11 @@ class SourceIndex:
                 self._postings[key].append(position)
         self._words = np.array([_length(unit) for unit in self.units])
         self._brevity = ((self._words + 30) / 55) ** -0.3
-        self._amending = [i for i, unit in enumerate(self.units) if _AMENDS.search(unit.text)]
+        self._amending = {
+            position: set(content_terms(unit.words))
+            for position, unit in enumerate(self.units)
+            if _AMENDS.search(unit.words)
+        }
 
     def text(self, passage: Passage) -> str:
         return " ".join(self.units[position].text for position in sorted(passage))
@@ -70,7 +74,10 @@ class SourceIndex:
         free = np.ones(len(self.units), bool)
         chosen: list[int] = []
         room = max_words
-        while (fits := free & (self._words <= room) if chosen else free).any() and room >= 8:
+        while room >= 8 and len(chosen) < _MAX_UNITS:
+            fits = free & (self._words <= room) if chosen else free
+            if not fits.any():
+                break
             gains = np.where(fits, weights @ holds * self._brevity + bonus, -1)
             best = int(gains.argmax())
             for position in (best, *self._context(best)):
@@ -87,11 +94,11 @@ class SourceIndex:
         topic = set(content_terms(self.units[position].words))
         related = [
             later
-            for later in self._amending
+            for later, terms in self._amending.items()
             if later > position
             and (
                 later <= position + 2
-                or len(topic.intersection(content_terms(self.units[later].words))) >= 2
+                or len(topic & terms) >= max(2, min(len(topic), len(terms)) / 3)
             )
         ]
         return related[:_MAX_AMENDMENTS]

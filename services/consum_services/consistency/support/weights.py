@@ -10,8 +10,8 @@ from consum_core.settings import checkpoints
 from consum_services.consistency.support.assessment import Assessment
 from consum_services.consistency.support.signals import Signals
 
-CONFLICT_CEILING = 0.1
-"""The most that a copied sentence with a changed number, name, negation or role can score."""
+REFUTED_CEILING = 0.1
+"""The most that a refuted statement can score."""
 
 
 class Weights(NamedTuple):
@@ -21,12 +21,12 @@ class Weights(NamedTuple):
     def probability(self, assessment: Assessment) -> float:
         pairs = zip(self.slopes, assessment.signals, strict=True)
         probability = 1 / (1 + math.exp(-self.bias - sum(slope * value for slope, value in pairs)))
-        return min(probability, CONFLICT_CEILING) if assessment.conflict else probability
+        return min(probability, REFUTED_CEILING) if assessment.is_refuted else probability
 
 
 WEIGHTS = {
-    "base": Weights(1.4, Signals(0.22, -0.06, -0.8, -1.3, -1.1)),
-    "large": Weights(1.4, Signals(0.22, -0.06, -0.8, -1.3, -1.1)),
+    "base": Weights(2.355, Signals(0.303, -0.831, -1.565, -2.014, -0.399)),
+    "large": Weights(2.355, Signals(0.303, -0.831, -1.565, -2.014, -0.399)),
     # Weights fitted to one model say nothing of another's scale, so its own probability stands.
     "none": Weights(0, Signals(1, 0, 0, 0, 0)),
 }
