@@ -61,3 +61,15 @@ def test_an_abandoned_request_is_skipped():
     (abandoned, _), batches = run_together(upper, [["a"], ["b"]], batch_tokens=9, jobs=jobs)
     assert batches == [["b"]]
     assert isinstance(abandoned.exception(), Cancelled)
+
+
+def test_a_caller_who_leaves_while_a_batch_is_filled_does_not_stall_the_next():
+    job = Job()
+
+    class Leaving(str):
+        def __len__(self):
+            job.cancelled = threading.current_thread().name.startswith("consum-models")
+            return 1
+
+    (_, later), _ = run_together(upper, [[Leaving("a")], ["b"]], batch_tokens=1, jobs=[job, Job()])
+    assert later.result() == ["B"]

@@ -78,7 +78,7 @@ class Batcher(Generic[Item, Output]):
         tokens = 0
         while self._waiting:
             _, _, request, left = self._waiting[0]
-            if request.job.cancelled:
+            if left and request.job.cancelled:  # With none left, this batch finishes it.
                 request.fail(Cancelled())
             if request.done.done() or not left:
                 heapq.heappop(self._waiting)

@@ -57,8 +57,8 @@ def _buckets(distance: Tensor, config: Any) -> Tensor:
     farthest = farthest if farthest > 0 else config.max_position_embeddings
     growth = torch.log(distance.abs() / near) / torch.log(torch.tensor((farthest - 1) / near))
     far = (torch.ceil(growth * (near - 1)) + near) * distance.sign()
-    bucket: Tensor = torch.where(distance.abs() <= near, distance, far).long()
-    return (bucket + span).clamp(0, 2 * span - 1)
+    bucket = torch.where(distance.abs() <= near, distance, far).long()
+    return torch.clamp(bucket + span, 0, 2 * span - 1)
 
 
 class Layer:
