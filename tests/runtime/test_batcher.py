@@ -23,7 +23,7 @@ def run_together(forward, requests, batch_tokens, jobs=None):
         futures = []
         for items, job in zip(requests, jobs or [Job() for _ in requests], strict=True):
             futures.append(threads.submit(request, items, job))
-            while len(batcher._waiting) < len(futures):
+            while sum(map(len, batcher._waiting.values())) < len(futures):
                 time.sleep(0.001)
         busy.set()
     return futures, batches
@@ -42,6 +42,12 @@ def test_requests_share_batches_within_the_token_budget():
 def test_a_small_request_overtakes_a_large_one():
     _, batches = run_together(upper, [["large"] * 50, ["small"]], batch_tokens=5)
     assert batches[0] == ["small"]
+
+
+def test_small_jobs_take_turns_with_others_whatever_is_due():
+    requests, jobs = [["a"] * 4, ["b"] * 4, ["s"] * 6], [Job(), Job(), Job(small=True)]
+    _, batches = run_together(upper, requests, batch_tokens=4, jobs=jobs)
+    assert list(map("".join, batches)) == ["ssss", "aaaa", "ss", "bbbb"]
 
 
 def test_a_failing_batch_is_split_and_fails_only_the_request_at_fault():

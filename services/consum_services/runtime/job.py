@@ -15,6 +15,7 @@ class Cancelled(Exception):
 class Job:
     on_progress: Callable[[Progress], object] = lambda _: None
     cancelled: bool = False
+    small: bool = False
     no_store: bool = False
     """Nothing that derives from the request's text may outlive it."""
 

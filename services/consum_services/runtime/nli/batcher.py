@@ -31,8 +31,9 @@ class _Request(Generic[Item, Output]):
 
 
 class Batcher(Generic[Item, Output]):
-    """Fair queueing: a request is due when it would end if it ran alone from its arrival. So a
-    small request overtakes a large one, and a large one is never starved."""
+    """A request is due when it would end if it ran alone from its arrival, so a short one tends to
+    overtake a long one and none is starved. Under load, long ones are all overdue: small jobs
+    therefore have a queue of their own, and the two queues take turns."""
 
     def __init__(
         self, forward: Callable[[list[Item]], list[Output]], worker: Worker, batch_tokens: int
@@ -41,8 +42,10 @@ class Batcher(Generic[Item, Output]):
         self._worker = worker
         self._batch_tokens = batch_tokens
         self._lock = threading.Lock()
-        # A heap of (due, arrival, request, indices left with the shortest item last).
-        self._waiting: list[tuple[int, int, _Request[Item, Output], list[int]]] = []
+        # By `small`, heaps of (due, arrival, request, indices left with the shortest item last).
+        self._waiting: dict[bool, list[tuple[int, int, _Request[Item, Output], list[int]]]]
+        self._waiting = {True: [], False: []}
+        self._served_small = False
         self._arrivals = itertools.count()
         self._scheduled = False
         self.tokens_served = 0
@@ -56,7 +59,8 @@ class Batcher(Generic[Item, Output]):
         left = sorted(range(len(items)), key=lambda index: -len(items[index]))
         with self._lock:
             due = self.tokens_served + sum(map(len, items))
-            heapq.heappush(self._waiting, (due, next(self._arrivals), request, left))
+            waiting = self._waiting[request.job.small]
+            heapq.heappush(waiting, (due, next(self._arrivals), request, left))
             if not self._scheduled:
                 self._scheduled = True
                 self._worker.submit(self._step)
@@ -69,19 +73,21 @@ class Batcher(Generic[Item, Output]):
         if batch:
             self._serve(batch)
         with self._lock:
-            self._scheduled = bool(self._waiting)
+            self._scheduled = any(self._waiting.values())
             if self._scheduled:
                 self._worker.submit(self._step)  # Behind whatever else waits for the device.
 
     def _take_batch(self) -> list[tuple[_Request[Item, Output], int]]:
         batch: list[tuple[_Request[Item, Output], int]] = []
-        tokens = 0
-        while self._waiting:
-            _, _, request, left = self._waiting[0]
+        if self._waiting[not self._served_small]:
+            self._served_small = not self._served_small
+        waiting, tokens = self._waiting[self._served_small], 0
+        while waiting:
+            _, _, request, left = waiting[0]
             if left and request.job.cancelled:  # With none left, this batch finishes it.
                 request.fail(Cancelled())
             if request.done.done() or not left:
-                heapq.heappop(self._waiting)
+                heapq.heappop(waiting)
                 continue
             size = len(request.items[left[-1]])
             if batch and tokens + size > self._batch_tokens:
