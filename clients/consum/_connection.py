@@ -20,6 +20,8 @@ class Connection:
     def __init__(self, url: str | None, api_key: str | None, settings: Mapping[str, Any]) -> None:
         self.url = url or os.environ.get("CONSUM_URL") or None
         self._api_key = api_key or os.environ.get("CONSUM_API_KEY")
+        if self._api_key and not (self._api_key.isascii() and self._api_key.isprintable()):
+            raise InvalidRequest("must be printable ASCII", field="api_key")
         if self.url and settings:
             detail = "applies in this process only, and a server is given (url or CONSUM_URL)"
             raise InvalidRequest(detail, field=next(iter(settings)))

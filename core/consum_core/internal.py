@@ -55,6 +55,8 @@ class Description(BaseModel):
     signature: str
     document_passes: float = 0
     """How often a metric reads the whole document for each claim. It bounds a request's work."""
+    pair_cost: float = 1
+    """What comparing a summary with a reference costs, as a share of an NLI pass over both."""
     takes_instructions: bool = False
 
 

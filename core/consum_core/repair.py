@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from consum_core.api import Claim
@@ -24,10 +25,13 @@ _EMPTY_IT = re.compile(
     r"It(?: is| was| remains|['’]s) (?:not )?(?:yet )?\w+ (?:that|whether|if|how|why|who|what)\b"
 )
 _POINTS_BACK = re.compile(
-    r"(?:This(?! (?:year|month|week|morning|season|article)\b)|That|These|Those|Such|Both|Neither"
-    r"|The (?:latter|former|same)|Another)\b"
+    r"(?:This(?! (?:year|month|week|morning|season|article)\b)|That|These|Those|Such"
+    r"|(?:Both|Neither) (?:of them|are|were|was|is|have|had|will)|The (?:latter|former))\b"
 )
 _NAME = re.compile(r"(?!(?:The|An?|Police) )[A-Z][\w.'’-]+(?: [A-Z][\w.'’-]+)+")
+_ARTICLE = re.compile(r"\b(?:an?|the) ", re.I)
+_PLURAL = re.compile(r"\b(?:\w+[^sui\W]s(?<!\bwas)(?<!\bhas)|[Pp]olice|[Pp]eople)\b")
+_ITEM_NUMBER = re.compile(r"^\d{1,3}(?=[.)] )", re.M)
 _PERSONAL = ("he", "she", "his", "her")
 _POSSESSIVE = ("his", "her", "its", "their")
 
@@ -57,43 +61,59 @@ def repairs(summary: str, claims: Sequence[Claim], threshold: float) -> list[Rep
 
 def _mend(summary: str, claims: Sequence[Claim], threshold: float, may_name: bool) -> Repair:
     mended: list[str | None] = []
-    lost_topic: str | None = None  # The removed sentence that a pronoun here would point at.
     for claim in claims:
-        text: str | None = claim.text
-        if is_removable(claim, threshold):
-            text = None
-        elif mended and mended[-1] is None:
-            text = _standing_alone(claim.text, lost_topic, may_name)
-        if text is not None:
-            lost_topic = None
-        elif not _pronoun(_without_connective(claim.text)):
-            lost_topic = claim.text
+        text = None if is_removable(claim, threshold) else claim.text
+        if text and mended and mended[-1] is None:
+            text = _without_connective(text)
+            text = None if _POINTS_BACK.match(text) else text
+        if text and (pronoun := _pronoun(text)) and (lost := _lost(pronoun, claims, mended)):
+            text = _with_name(pronoun, lost) if may_name else None
         mended.append(text)
     removed = [claim for claim, text in zip(claims, mended, strict=True) if text is None]
     if len(removed) == len(claims):
         return Repair("", removed)
+    result = summary
     for claim, text in reversed(list(zip(claims, mended, strict=True))):
         if claim.span is not None:
-            summary = _replace(summary, *claim.span, text)
-    return Repair(summary.strip(), removed)
+            result = _replace(result, *claim.span, text)
+    return Repair(_renumbered(result, summary).strip(), removed)
 
 
-def _standing_alone(text: str, lost_topic: str | None, may_name: bool) -> str | None:
-    """The sentence that follows a removed one, or None if it can't do without it."""
-    text = _without_connective(text)
-    if _POINTS_BACK.match(text):
+def _lost(pronoun: re.Match[str], claims: Sequence[Claim], mended: list[str | None]) -> str | None:
+    """The removed sentence that the pronoun points at, if that is what it points at."""
+    earlier = [(text or claim.text, text) for claim, text in zip(claims, mended, strict=False)]
+    topics = [(text, kept) for text, kept in earlier if not _pronoun(_without_connective(text))]
+    if pronoun["word"].lower() in _PERSONAL:
+        topics = [(text, kept) for text, kept in topics if _NAME.search(text)] or topics
+    if not topics or topics[-1][1] is not None:
         return None
-    pronoun = _pronoun(text)
-    if pronoun is None or lost_topic is None:
-        return text
-    word, name = pronoun["word"].lower(), subject(_without_connective(lost_topic))
-    if not (may_name and name) or pronoun["contracted"] or _POINTS_BACK.match(name):
+    lost = _without_connective(topics[-1][0])
+    # "Brill left" is removed, and "Ada Brill won" before it still says who "she" is.
+    topic = (subject(lost) or "").removeprefix("The ").split()
+    still_named = any(
+        kept and topic and topic[-1] in (subject(kept) or "").split() for _, kept in topics
+    )
+    return None if still_named else lost
+
+
+def _with_name(pronoun: re.Match[str], lost: str) -> str | None:
+    """Its sentence with the lost one's subject, if nothing else there could be meant."""
+    text, word, name = pronoun.string, pronoun["word"].lower(), subject(lost)
+    if not name or pronoun["contracted"] or _POINTS_BACK.match(name):
         return None
-    if word in _PERSONAL and not _NAME.fullmatch(name):
+    rest = lost.partition(name)[2]
+    is_plural = bool(_PLURAL.fullmatch(name.split()[-1]))
+    if word in _PERSONAL:
+        is_meant = _NAME.fullmatch(name) and not _NAME.search(rest)
+    elif word in ("they", "their"):
+        is_meant = is_plural and not _PLURAL.search(rest)
+    else:
+        is_meant = not is_plural and not _ARTICLE.search(rest)
+    if not is_meant:
         return None
-    if pronoun.start("word"):
-        name = re.sub(r"^(The|An?) ", lambda article: article[0].lower(), name)
-    name += "'s" if word in _POSSESSIVE else ""
+    if pronoun.start("word") and _ARTICLE.match(name):
+        name = name[0].lower() + name[1:]
+    name += ("'" if is_plural and name.endswith("s") else "'s") if word in _POSSESSIVE else ""
     return _capitalized(text[: pronoun.start("word")] + name + text[pronoun.end("word") :])
 
 
@@ -107,7 +127,16 @@ def _without_connective(text: str) -> str:
 
 
 def _capitalized(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Leaves a name such as iPhone as it is."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def _renumbered(repaired: str, original: str) -> str:
+    numbers = _ITEM_NUMBER.findall(original)
+    if numbers != [str(n + 1) for n in range(len(numbers))]:
+        return repaired
+    counter = count(1)
+    return _ITEM_NUMBER.sub(lambda _: str(next(counter)), repaired)
 
 
 def _replace(summary: str, start: int, end: int, text: str | None) -> str:

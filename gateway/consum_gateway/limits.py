@@ -40,7 +40,7 @@ def work_tokens(
     tokens = 0.0
     for metric in metrics:
         if metric.role == "utility":
-            tokens += pair_chars / _CHARS_PER_TOKEN
+            tokens += metric.description.pair_cost * pair_chars / _CHARS_PER_TOKEN
         else:
             document_tokens = metric.description.document_passes * document_chars / _CHARS_PER_TOKEN
             tokens += claims * (_TOKENS_PER_CLAIM + document_tokens)

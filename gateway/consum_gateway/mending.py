@@ -30,7 +30,7 @@ async def mend(
     """Tries the candidates from best to worst. If none can be mended whole, the best one comes back
     `unsupported`, less its clear errors unless they are all of it."""
     order = selection.ranking([candidate.final for candidate in candidates])
-    fallback = Outcome.unchanged(candidates, order[0])
+    partly: list[Outcome] = []
     for index in order:
         candidate = candidates[index]
         keeps_a_doubt = any(
@@ -46,5 +46,9 @@ async def mend(
             if result.verdict == "supported":
                 return Outcome(index, text, "repaired", result.claims or [], removed)
             if index == order[0]:
-                fallback = Outcome(index, text, "unsupported", result.claims or [], removed)
-    return fallback
+                partly.append(Outcome(index, text, "unsupported", result.claims or [], removed))
+    return min(partly, key=_failing_claims, default=Outcome.unchanged(candidates, order[0]))
+
+
+def _failing_claims(outcome: Outcome) -> int:
+    return sum(claim.verdict != "supported" for claim in outcome.claims)

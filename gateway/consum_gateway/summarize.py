@@ -15,6 +15,7 @@ from consum_core.api import (
 )
 from consum_core.internal import Pool
 from consum_core.signature import is_published, signature
+from consum_gateway.cache import cache_key
 from consum_gateway.catalog import Served
 from consum_gateway.concurrency import all_or_nothing
 from consum_gateway.mending import Outcome, mend
@@ -147,6 +148,7 @@ class Summarization:
             on_unsupported=plan.on_unsupported,
             **{"below": plan.settings.repair_threshold} if plan.on_unsupported == "repair" else {},
             max_words=request.max_words or "any",
+            instructions=cache_key(request.instructions)[:8] if request.instructions else "none",
             seed=request.seed,
         )
         return " + ".join(dict.fromkeys(filter(None, [own, *ranking, check.signature])))

@@ -72,6 +72,18 @@ def test_html_keeps_its_words_and_structure_and_loses_the_rest():
     )
 
 
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<header><nav><a>Home</a></header><article>It sails.</article>", "It sails."),
+        ("<nav><div><p>Home</p></div></nav><p>It costs <del>£10</del> £8.", "It costs £8."),
+        ("<table><tr><td><p>Hull</p><td><p>40</p></table>", "| Hull | 40 |"),
+    ],
+)
+def test_html_reads_as_a_browser_shows_it(page, text):
+    assert text_of(page.encode(), "text/html") == text
+
+
 def test_careless_html_loses_no_word():
     page = (
         "".join(f"<font><p>Stop {number}." for number in range(500)) + "<tr><td>Hull<td>40</table>"

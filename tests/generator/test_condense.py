@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tests.samples import ARTICLE
 
 from consum_services.generator.condense import condense
+from consum_services.generator.prose import as_prose
 
 
 def word_counts(texts):
@@ -37,9 +38,7 @@ def test_every_part_of_a_long_document_contributes(best_first):
 
 
 def test_a_sentence_keeps_its_speaker():
-    turns = [
-        f"Noor: Right. The budget for depot {n % 9} is agreed.\nEli: Fine." for n in range(200)
-    ]
+    turns = [f"Noor: Right. The budget for depot {n} is agreed.\nEli: Fine." for n in range(200)]
     lines = condense("\n".join(turns), 100, word_counts).splitlines()
     assert {line.partition(":")[0] for line in lines if "budget" in line} == {"Noor"}
 
@@ -49,3 +48,20 @@ def test_a_sentence_keeps_its_speaker():
 def test_any_text_is_brought_within_the_budget(text, budget):
     condensed = condense(text, budget, lambda texts: [len(t.replace(" ", "")) for t in texts])
     assert condensed == text or len("".join(condensed.split())) <= budget
+    assert condensed
+
+
+def test_a_repeated_footer_counts_once():
+    footer = "Confidential draft, prepared for the hospital's trustees and their advisers."
+    document = "\n\n".join(f"{paragraph}\n\n{footer}" for paragraph in report(200).split("\n\n"))
+    assert condense(document, 300, word_counts).count(footer) <= 1
+
+
+def test_a_dateline_is_no_speaker():
+    document = "PORT ELLIS: " + " ".join(report(50).split())
+    assert condense(document, 200, word_counts).count("PORT ELLIS") == 1
+
+
+def test_markdown_becomes_prose():
+    document = "# Release 2\n\n---\n\n- **Dark** mode\n- Faster start!\n\n| Plan | 4 |"
+    assert as_prose(document) == "Release 2.\n\nDark mode.\n\nFaster start!\n\nPlan | 4."

@@ -33,8 +33,9 @@ def test_a_foreign_document_is_refused(document, language):
         ("Gwenllian ap Rhys has been elected mayor of Llanfair Caereinion.", ["en"]),
         (GERMAN, ["en", "de"]),
         (GERMAN, ["any"]),
+        ("Mayor Lê Thị Hương met Đặng Văn Phước in Đà Nẵng.", ["en"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_any_other_document_passes(document, languages):
     assert check_language(document, languages) is None

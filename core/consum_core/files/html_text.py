@@ -5,13 +5,14 @@ row that has no end tag. This builds no tree, so bad nesting can cost a break bu
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from itertools import count, repeat
 
 from consum_core.files.flatten import superscript, table_row
 
-_UNREAD = {"script", "style", "title", "template", "noscript", "svg", "nav", "select"}
+_UNREAD = {"script", "style", "title", "template", "noscript", "svg", "nav", "select", "del"}
 _BLOCKS = re.compile(
     "p|div|h[1-6]|li|[oud]l|d[td]|tr|table|caption|pre|blockquote|hr|section|article|aside|main"
     "|header|footer|figure|figcaption|details|summary|address|form|fieldset|center"
@@ -33,8 +34,9 @@ class _Reader(HTMLParser):
         self._pieces: list[str] = []
         self._marker = ""
         self._unread: list[str] = []
+        self._open_in_unread: Counter[str] = Counter()
         self._lists: list[Iterator[str]] = []
-        self._is_raised = self._is_preformatted = self._after_line = False
+        self._is_raised = self._is_preformatted = self._is_in_row = self._after_line = False
 
     def text(self) -> str:
         self._end_block()
@@ -42,15 +44,19 @@ class _Reader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _UNREAD or self._unread:
+            if not self._unread:
+                self._open_in_unread.clear()
+            self._open_in_unread[tag] += 1
             self._unread += _UNREAD & {tag}
             return
         if _BLOCKS.fullmatch(tag):
-            self._end_block()
+            self._break_at(tag)
         match tag:
             case "br":
                 self._pieces.append("\n")
             case "td" | "th":
                 self._pieces.append(_CELL_BREAK)
+                self._is_in_row = True
             case "ul":
                 self._lists.append(repeat("- "))
             case "ol":
@@ -64,12 +70,16 @@ class _Reader(HTMLParser):
         self._is_preformatted |= tag == "pre"
 
     def handle_endtag(self, tag: str) -> None:
+        # An element that was never closed ends with the one around it, as in a browser.
+        if self._unread and tag not in _UNREAD and not self._open_in_unread[tag]:
+            self._unread.clear()
         if self._unread:
+            self._open_in_unread[tag] -= tag not in _UNREAD
             if tag in self._unread:
                 del self._unread[self._unread.index(tag) :]
             return
         if _BLOCKS.fullmatch(tag):
-            self._end_block()
+            self._break_at(tag)
             self._marker = ""
         if tag in ("ol", "ul"):
             del self._lists[-1:]
@@ -83,9 +93,16 @@ class _Reader(HTMLParser):
             data = superscript(data) if self._is_raised else data
             self._pieces.append(data if self._is_preformatted else re.sub(r"\s+", " ", data))
 
+    def _break_at(self, tag: str) -> None:
+        if tag in ("p", "div") and self._is_in_row:
+            self._pieces.append(" ")  # A cell's paragraphs stay in its row.
+        else:
+            self._end_block()
+
     def _end_block(self) -> None:
         before, *cells = "".join(self._pieces).split(_CELL_BREAK)
         self._pieces.clear()
+        self._is_in_row = False
         block = table_row([before, *cells] if before.strip() else cells)
         if not block:
             return

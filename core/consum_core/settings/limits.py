@@ -18,7 +18,7 @@ class LimitSettings(SettingsGroup):
     """References in one request."""
     max_summaries: PositiveInt = 256
     """Summaries in one POST /score."""
-    max_work_tokens: PositiveInt = 3_000_000
+    max_work_tokens: PositiveInt = 5_000_000
     """The tokens that one request's metrics are estimated to read."""
     languages: CommaSeparated = ("en",)
     """The ISO 639-1 languages that the models read, or `any`. Other documents get a 422."""

@@ -11,6 +11,7 @@ from consum_core.settings.generation import GenerationSettings, Sampling
 from consum_core.signature import signature
 from consum_services.generator.condense import condense
 from consum_services.generator.length import whole_sentences
+from consum_services.generator.prose import as_prose
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
@@ -65,7 +66,8 @@ class Bart(Generator):
         rules = (
             engine.rules if published else _fit_lengths(engine.rules, len(source), task.max_words)
         )
-        wanted = task.num_candidates + (0 if published else SPARE_CANDIDATES)
+        spare = SPARE_CANDIDATES if task.num_candidates and not published else 0
+        wanted = task.num_candidates + spare
         for_candidates = _candidate_searches(self.settings, rules, wanted, task.seed)
         rows = range(_FIRST_REFERENCE_ROW, _FIRST_REFERENCE_ROW + task.num_references)
         method = self.settings.reference_decoding
@@ -107,7 +109,7 @@ def _running_text(engine: DecodingEngine, document: str) -> str:
         return list(map(len, engine.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)))
 
     budget = engine.max_source_tokens - _SPARE_SOURCE_TOKENS
-    return " ".join(condense(document, budget, sizes, best_first=True).split())
+    return " ".join(condense(as_prose(document), budget, sizes, best_first=True).split())
 
 
 def _read_window(engine: DecodingEngine, text: str) -> tuple[list[int], float]:
@@ -129,6 +131,8 @@ def _fit_lengths(rules: Rules, source_tokens: int, max_words: int | None) -> Rul
 
 
 def _candidate_searches(settings: Settings, rules: Rules, count: int, seed: int) -> list[Search]:
+    if not count:
+        return []
     match settings.candidate_decoding:
         case "beam":
             return [BeamSearch(rules, groups=1, group_size=count)]

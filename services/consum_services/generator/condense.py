@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from consum_core.layout import speaker_label, split_blocks
-from consum_core.sentences import block_sentences, split_long
+from consum_core.sentences import block_sentences, split_long, trimmed
+from consum_core.turns import turn_labels
 from consum_core.words import content_terms
 
 Sizes = Callable[[list[str]], list[int]]
 _MAX_SENTENCE_CHARS = 600
+_MAX_NAME_CHARS = 40
 _SENTENCES_PER_PART = 2
 """About how many sentences each part of the document contributes."""
 _SHORT_CHARS = 60
@@ -41,14 +43,18 @@ def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False)
     rest is split into equal parts, and each gives its most central sentences. They come in the
     document's order, or `best_first` for a model that mostly summarizes what it reads first.
     """
-    texts = list(_statements(document, min(_MAX_SENTENCE_CHARS, max(1, budget))))
-    measured = sizes(texts)
-    total = sum(measured)
-    if total <= budget:
+    statements = list(_statements(document))
+    measured = list(zip(statements, sizes(statements), strict=True))
+    if sum(size for _, size in measured) <= budget:
         return document
+    # A footer or a disclaimer would seem central for being repeated.
+    distinct = list(_within(budget, dict(measured), sizes))
+    total = sum(size for _, size in distinct)
+    if total <= budget:
+        return "\n".join(text for text, _ in distinct)
     sentences = [
         _Sentence(text, size, _terms(text), _prior(text, position))
-        for position, (text, size) in enumerate(zip(texts, measured, strict=True))
+        for position, (text, size) in enumerate(distinct)
     ]
     weights = _term_weights(sentences)
     opening = _take(sentences, budget * budget / total)
@@ -61,14 +67,24 @@ def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False)
     return "\n".join(sentence.text for sentence in opening + chosen)
 
 
-def _statements(document: str, max_chars: int) -> Iterator[str]:
+def _statements(document: str) -> Iterator[str]:
     """Its sentences, each on one line and with its speaker, if it has one."""
-    for block in split_blocks(document):
-        label = speaker_label(document[block.start : block.end])
+    blocks = split_blocks(document)
+    for block, label in zip(blocks, turn_labels(document, blocks), strict=True):
         for index, sentence in enumerate(block_sentences(document, block)):
-            speaker = f"{label['name']}: " if label and index else ""
-            for piece in split_long(sentence, max_chars):
+            speaker = f"{label['name'][:_MAX_NAME_CHARS]}: " if label and index else ""
+            for piece in split_long(sentence, _MAX_SENTENCE_CHARS):
                 yield speaker + " ".join(piece.text.split())
+
+
+def _within(budget: int, measured: dict[str, int], sizes: Sizes) -> Iterator[tuple[str, int]]:
+    """Splits any text that is over the budget by itself."""
+    for text, size in measured.items():
+        if size <= budget or len(text) == 1:
+            yield text, size
+        else:
+            halves = [p.text for p in split_long(trimmed(text, 0, len(text)), len(text) // 2)]
+            yield from _within(budget, dict(zip(halves, sizes(halves), strict=True)), sizes)
 
 
 def _take(sentences: list[_Sentence], budget: float) -> list[_Sentence]:

@@ -33,7 +33,8 @@ def check_language(document: str, languages: Sequence[str]) -> None:
 
 
 def _foreign(text: str, languages: Sequence[str]) -> str | None:
-    ranked: list[tuple[str, float]] = _identifier().rank(text.lower())
+    without_names = " ".join(word for word in text.split() if not word.istitle())
+    ranked: list[tuple[str, float]] = _identifier().rank(without_names.lower())
     language, probability = ranked[0]
     known = sum(share for name, share in ranked if name in languages)
     is_clear = probability >= _LIKELY and known < _RULED_OUT

@@ -36,6 +36,8 @@ class Plugin(ABC):
 class Metric(Plugin):
     document_passes: float = 0
     """How often a model reads the whole document for each claim."""
+    pair_cost: float = 1
+    """What comparing a summary with a reference costs, as a share of an NLI pass over both."""
 
     @abstractmethod
     def score(self, task: ScoreTask) -> list[MetricResult]:
@@ -47,7 +49,11 @@ class Metric(Plugin):
         self.score(ScoreTask(metric=self.name, summaries=[text], document=text, references=[text]))
 
     def describe(self) -> Description:
-        return Description(signature=self.signature(), document_passes=self.document_passes)
+        return Description(
+            signature=self.signature(),
+            document_passes=self.document_passes,
+            pair_cost=self.pair_cost,
+        )
 
 
 class Generator(Plugin):

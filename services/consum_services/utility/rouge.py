@@ -24,6 +24,8 @@ Words = tuple[str, ...]
 
 
 class Rouge(Metric, Generic[Text]):
+    pair_cost = 0.02
+
     def signature(self) -> str:
         return signature(self.name, version=1, published=True, measure="f1", stem=False)
 
