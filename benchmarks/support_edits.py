@@ -62,7 +62,7 @@ def edits(article, rng):
 
 
 def main():
-    parser = argument_parser(__doc__, count=50)
+    parser = argument_parser(__doc__, count=30)
     add_model_options(parser)
     parser.add_argument("--show", action="store_true", help="print the wrong verdicts")
     arguments = parser.parse_args()

@@ -15,7 +15,7 @@ from consum_services.consistency.support.weights import WEIGHTS, weights_for
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+", help="gzipped JSON Lines of labelled rows")
-    parser.add_argument("--count", type=int, default=60, help="summaries to sample")
+    parser.add_argument("--count", type=int, default=40, help="summaries to sample")
     add_model_options(parser)
     arguments = parser.parse_args()
     rows = [row for file in arguments.files for row in read_rows(file)]

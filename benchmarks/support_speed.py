@@ -25,21 +25,26 @@ def time_checks(rows, filler):
         return time.perf_counter() - start
 
     seconds(filler[:4000], filler[:200])
-    short, long = [], []
+    engine = support.runtime.nli("support_model")
+    short, long, tokens = [], [], []
     for row in rows:
         article, summary = row["article"], three_sentences(row)
         half = 9 * len(article) // 2
+        served = engine.tokens_served
         short.append(seconds(article, summary))
+        tokens.append(engine.tokens_served - served)
         long.append(seconds(f"{filler[:half]}\n\n{article}\n\n{filler[-half:]}", summary))
     words = statistics.median(len(row["article"].split()) for row in rows)
-    print(f"{len(rows)} articles, median {words:.0f} words")
+    print(
+        f"{len(rows)} articles, median {words:.0f} words and {statistics.median(tokens):.0f} tokens"
+    )
     for name, times in (("alone", short), ("ten times as long", long)):
         print(f"{name}: median {statistics.median(times):.2f} s, slowest {max(times):.2f} s")
     print(f"1,000,000 characters: {seconds(filler[:1_000_000], three_sentences(rows[0])):.2f} s")
 
 
 def main():
-    parser = argument_parser(__doc__, count=20)
+    parser = argument_parser(__doc__, count=10)
     arguments = parser.parse_args()
     rows = read_rows(arguments.articles, arguments.skip)
     filler = "\n\n".join(row["article"] for row in rows[-300:])

@@ -24,9 +24,11 @@ class Weights(NamedTuple):
         return min(probability, REFUTED_CEILING) if assessment.is_refuted else probability
 
 
+_FITTED_TO_BASE = Weights(2.355, Signals(0.303, -0.831, -1.565, -2.014, -0.399))
 WEIGHTS = {
-    "base": Weights(2.355, Signals(0.303, -0.831, -1.565, -2.014, -0.399)),
-    "large": Weights(2.355, Signals(0.303, -0.831, -1.565, -2.014, -0.399)),
+    "base": _FITTED_TO_BASE,
+    # They serve the large model too: docs/support.md has its figures with them.
+    "large": _FITTED_TO_BASE,
     # Weights fitted to one model say nothing of another's scale, so its own probability stands.
     "none": Weights(0, Signals(1, 0, 0, 0, 0)),
 }
