@@ -38,7 +38,7 @@ def assess_rows(rows, judge):
         assessed = assess(texts, SourceIndex(document), judge)
         for row, spans, parts in zip(group, claims, assessed, strict=True):
             marked = [
-                Group(row["origin"], int(not _is_marked(claim, row["spans"])), assessments)
+                Group(row["origin"], int(not is_marked(claim, row["spans"])), assessments)
                 for claim, assessments in zip(spans, parts, strict=True)
                 if "spans" in row
             ]
@@ -49,7 +49,7 @@ def assess_rows(rows, judge):
     return examples
 
 
-def _is_marked(claim, errors):
+def is_marked(claim, errors):
     return any(error["start"] < claim.end and claim.start < error["end"] for error in errors)
 
 
@@ -101,12 +101,7 @@ def report(examples, weights_of_each, folds, settings):
     print(f"ECE of all summaries: {calibration_error(scores, labels):.3f}")
     claims = [(c, w) for e, w in zip(examples, weights_of_each, strict=True) for c in e.claims]
     s, y = np.array([score(c, w) for c, w in claims]), np.array([c.label for c, _ in claims], bool)
-    removed = s < min(settings.repair_threshold, settings.support_threshold)
-    print(
-        f"RAGTruth claims: AUC {100 * auc(s, y):.1f}, ECE {calibration_error(s, y):.3f}. Repair "
-        f"keeps {1 - removed[y].mean():.1%} of {y.sum()} right ones, and removes "
-        f"{removed[~y].mean():.1%} of {(~y).sum()} wrong ones.\n"
-    )
+    print(f"RAGTruth claims: AUC {100 * auc(s, y):.1f}, ECE {calibration_error(s, y):.3f}\n")
 
 
 def main():

@@ -18,7 +18,7 @@ from consum_core.calibration import (
     held_out_verdicts,
     without_threshold,
 )
-from consum_core.errors import InvalidRequest, Unavailable
+from consum_core.errors import InvalidRequest, TooLarge, Unavailable
 
 _LABELS = {
     **dict.fromkeys(["1", "true", "yes", "y", "supported", "consistent"], True),
@@ -89,7 +89,11 @@ def _score(
     for document, indices in by_document.items():
         for start in range(0, len(indices), _SUMMARIES_PER_REQUEST):
             batch = indices[start : start + _SUMMARIES_PER_REQUEST]
-            response = client.score([examples[i].summary for i in batch], document=document)
+            try:
+                response = client.score([examples[i].summary for i in batch], document=document)
+            except (InvalidRequest, TooLarge) as error:
+                row = f"example {batch[0] + 1}"
+                raise type(error)(f"{error} (or a later one of its document)", field=row) from None
             results |= {i: row["support"] for i, row in zip(batch, response.results, strict=True)}
             if on_progress:
                 total = len(examples)

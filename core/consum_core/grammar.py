@@ -8,18 +8,23 @@ _VERB = re.compile(
     r"|saw|held|ran|sent|spent|sold|bought|built|wrote|fell|rose|beat|hit|died|shot|fled|kept|spoke"
     r"|also|now|then|later|[a-z-]{2,}[^e\W]ed|agreed)(?:n't)?"
 )
+_AUXILIARY = re.compile("is|are|was|were|has|have|had|will")
+_PREPOSITIONS = {"", "at", "by", "during", "for", "from", "in", "of", "on", "to", "with", "and"}
 _PRESENT_VERB = re.compile(r"[a-z]{2,}[^sui'\W]s")
 _PARTICIPLE = re.compile(r"(?!including|during|according)[a-z]{2,}ing")
 _FRAME = re.compile(
     r"(?:(?:additionally|however|meanwhile|overall|furthermore|moreover|also|finally|in addition"
     r"|in conclusion|in summary|ultimately|despite this|nevertheless"
     r"|according to the (?:news )?(?:article|text|passage|document|transcript)), "
-    r"|the (?:news )?(?:article|text|passage|document) (?:also )?\w+s that |(?:but|and) )+(?=\w)",
+    r"|the (?:news )?(?:article|text|passage|document) (?:also )?"
+    r"(?:say|state|report|note|mention|explain|highlight|add|describe|conclude)s that "
+    r"|(?:but|and) )+(?=\w)",
     re.I,
 )
+# Not "after", "so" or "where": the order, cause or place that they state would go unchecked.
 _JOINT = re.compile(
-    r"; |,? (?:and|but|while|although|whereas) |, (?:as|so|with|yet) "
-    r"|, (?=wh(?:o|ich|ere) |[a-z]+ing |despite |after )"
+    r"; |,? (?:and|but|while|although|whereas) |, (?:with|yet) "
+    r"|, (?=wh(?:o|ich) |(?!following)[a-z]+ing |despite )"
 )
 _SUBJECT_OPENER = re.compile(r"(?:the|an?|he|she|it|they|his|her|its|their|there|[A-Z]\w*)")
 _OPENING_PHRASE = re.compile(
@@ -38,6 +43,16 @@ def without_frame(sentence: str) -> str:
 
 def may_be_verb(word: str) -> bool:
     return bool(_VERB.fullmatch(word) or _PRESENT_VERB.fullmatch(word))
+
+
+def has_predicate(phrase: str) -> bool:
+    """Whether it says something of its subject, as "Ferry was sold" and "Ferry hit a rock" do,
+    and "Topics discussed at the meeting" does not."""
+    tokens = re.findall(r"[\w'’]+", phrase.lower())
+    return any(
+        _AUXILIARY.fullmatch(word) or (_VERB.fullmatch(word) and after not in _PREPOSITIONS)
+        for word, after in zip(tokens[1:], [*tokens[2:], ""], strict=False)
+    )
 
 
 def subject(sentence: str) -> str | None:
@@ -84,7 +99,7 @@ def _with_subject(clause: str, previous: str) -> str:
     first, _, rest = clause.partition(" ")
     if first in ("who", "which"):
         return f"{_last_phrase(previous)} {rest}"
-    if first in ("where", "despite", "after"):
+    if first == "despite":
         clause, first = rest, rest.partition(" ")[0]
     if may_be_verb(first) or _PARTICIPLE.fullmatch(first):
         return f"{subject(previous) or ''} {clause}".strip()

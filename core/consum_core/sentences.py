@@ -19,6 +19,8 @@ _SHORTENED = re.compile(
 _NEVER_LAST = re.compile(
     r"(?:\b(?:approx|incl|excl|vs|Mr|Mrs|Ms|Dr|Prof|Gov|Sen|Rep|Lt|Sgt)|-St)\. *$"
 )
+# The splitter takes these for abbreviations, unless a common word follows.
+_WHOLE_WORD = re.compile(r"\b(?:May|may|me|no|art|miss|ill|ore|fed|arc|Fed|Ken|OK|ID)\. +(?=[A-Z])")
 _ZONE_OR_DAY = re.compile(r"(?:[A-Z]{1,3}T|UTC|[A-Z][a-z]{2,5}day)\b")
 
 
@@ -43,7 +45,8 @@ def split_sentences(text: str) -> list[Sentence]:
 
 def block_sentences(text: str, block: Block) -> list[Sentence]:
     flat = _NOT_PRINTED.sub(" ", text[block.start : block.end])
-    starts = [block.start + start for start in (0, *_sentence_starts(flat))]
+    starts_inside = {*_sentence_starts(flat), *(end.end() for end in _WHOLE_WORD.finditer(flat))}
+    starts = [block.start + start for start in (0, *sorted(starts_inside))]
     spans = zip(starts, [*starts[1:], block.end], strict=True)
     return [sentence for span in spans if (sentence := trimmed(text, *span)).text]
 

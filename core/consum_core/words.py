@@ -45,15 +45,21 @@ _REWRITES = [
         (r" (?=[.,;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($£€]) ", ""),
     ]
 ]
+_EXPONENT = re.compile("(?<=[0-9])[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_FRACTION = re.compile("(?<=[0-9])[¼-¾⅐-⅞]")
+_ENTITY = re.compile(r"&#?\w{1,31};")
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 
 
 def plain(text: str) -> str:
     """Without markup, control characters, wraps, or spaces before punctuation."""
+    # NFKC alone would turn 10⁶ into 106, and 5½ into 51/2.
+    text = _EXPONENT.sub(r"^\g<0>", text)
+    text = _FRACTION.sub(lambda found: f"{unicodedata.numeric(found[0]):.3g}"[1:], text)
     text = unicodedata.normalize("NFKC", text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    return html.unescape(text).strip()
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).strip()
 
 
 def words(text: str) -> list[str]:

@@ -34,6 +34,15 @@ SCORE = [
     ({"document": None}, 422, "document"),
     ({"summaries": "Not a list."}, 422, "summaries"),
     ({"summaries": ["Fine."] * 257}, 413, "summaries"),
+    (
+        {
+            "summaries": [
+                f"Go {i}. " + " ".join(f"Go {i}x{n}." for n in range(900)) for i in range(20)
+            ]
+        },
+        413,
+        "summaries",
+    ),
     ({"metrics": []}, 422, "metrics"),
     ({"metrics": ["menli"]}, 422, "references"),
     ({"claims": [["One."], ["Two."]]}, 422, "claims"),

@@ -27,6 +27,7 @@ def texts(sentences):
         ["Dr. J. K. Osei met Sen. Vance at 5 p.m. ET.", "It cost $3.5m."],
         ["They moved to the U.S.", "The trip was long."],
         ["It runs on ASP.NET and Node.js.", "Nobody minds."],
+        ["It was retired in May.", "Engineers found cracks."],
         ["the vote passed .", "turnout was low ."],
     ],
 )
@@ -65,10 +66,29 @@ def test_only_statements_are_claims(layout):
         "The firm lost $5m for three reasons:",
         "Ana Ruiz Resigns",
         "The summary judgment was reversed.",
+        "The contract is certainly free.",
+        "Ruiz was arrested:",
     ],
 )
 def test_a_statement_is_not_mistaken_for_a_lead_in(summary):
     assert texts(extract_claims(summary)) == [summary]
+
+
+@pytest.mark.parametrize(
+    ("heading", "claims"),
+    [
+        ("**Mayor Ruiz was arrested**", ["**Mayor Ruiz was arrested**"]),
+        ("## Ferry sinks, killing 40 passengers", ["Ferry sinks, killing 40 passengers"]),
+        ("## Decision\n\nBudget rejected", ["Budget rejected"]),
+        ("Cost\n\n$9 million", ["$9 million"]),
+        ("## Topics discussed at the meeting", []),
+        ("## Top 5 risks of 2024", []),
+        ("## Lessons learned", []),
+    ],
+)
+def test_a_heading_is_a_claim_only_if_it_states_something(heading, claims):
+    body = "The council met on Monday."
+    assert texts(extract_claims(f"{heading}\n\n{body}")) == [*claims, body]
 
 
 def test_a_short_first_item_is_no_heading():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from consum_core.grammar import clauses
+from consum_core.grammar import clauses, without_frame
 from consum_core.words import plain
 from consum_services.consistency.support.conflicts import find_conflict
 from consum_services.consistency.support.pronouns import readings
@@ -80,3 +80,17 @@ def test_markup_goes_unless_it_is_talked_about():
     assert plain("<p>A **bold** [link](x.html)\x00 &amp; a <b> tag .</p>") == (
         "A bold link & a <b> tag."
     )
+
+
+def test_an_order_of_events_is_not_split_away():
+    assert len(clauses("The firm closed the plant, after the workers went on strike.")) == 1
+
+
+def test_only_a_neutral_frame_is_dropped():
+    assert without_frame("The article notes that it rained.") == "It rained."
+    assert without_frame("The article denies that it rained.").startswith("The article denies")
+
+
+def test_numbers_keep_their_value():
+    assert plain("10⁶ cells in 5½ ml") == "10^6 cells in 5.5 ml"
+    assert plain(entity := f"&#{'1' * 5000};") == entity

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from consum_core.api import Claim, ClaimVerdict, Evidence, MetricResult
-from consum_core.errors import TooLarge
 from consum_core.sentences import Sentence
-from consum_core.settings import Settings
+from consum_services.consistency.work import check_work
 from consum_services.runtime.models import Runtime
 from consum_services.runtime.nli.engine import Judgement, Pair
 
@@ -94,13 +93,6 @@ class Aligner:
 
 def entails(pair: Judgement) -> bool:
     return pair.entailment > max(pair.neutral, pair.contradiction)
-
-
-def check_work(settings: Settings, tokens: float) -> None:
-    """The gateway's estimate assumes prose. Thousands of tiny sentences cost far more."""
-    if tokens > (allowed := settings.max_work_tokens):
-        detail = f"their sentences take over {allowed:,} tokens to check (CONSUM_MAX_WORK_TOKENS)"
-        raise TooLarge(detail, field="summaries")
 
 
 def own_statements(summaries: Sequence[str], claims: list[list[str]]) -> list[list[Statement]]:

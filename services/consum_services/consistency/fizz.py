@@ -15,7 +15,6 @@ from consum_services.consistency.alignment import (
     Alignment,
     Premise,
     Statement,
-    check_work,
     distinct_texts,
     entails,
     own_statements,
@@ -24,6 +23,7 @@ from consum_services.consistency.alignment import (
 )
 from consum_services.consistency.decomposition import PROMPT_TOKENS, decompose
 from consum_services.consistency.splitters import Splitter
+from consum_services.consistency.work import check_work
 from consum_services.runtime.llm.chat import Llm
 from consum_services.runtime.llm.server import Server
 from consum_services.runtime.models import Runtime

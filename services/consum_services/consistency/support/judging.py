@@ -39,7 +39,12 @@ def judge_statements(
     unsure = list(dict.fromkeys(statements))
     amendments = {s: index.amendments(index.core(s)[0]) for s in unsure}
     for view in (_core, _near, _by_clause, _wide):
-        asked = {statement: view(statement, index) for statement in unsure}
+        # True clauses can make a false sentence, so they do not get to overrule a contradiction.
+        asked = {
+            s: view(s, index)
+            for s in unsure
+            if view is not _by_clause or findings[s].first.contradiction <= REFUTED
+        }
         pairs = {s: [(index.text(passage), part) for passage, part in asked[s]] for s in asked}
         new = [pair for statement in pairs for pair in pairs[statement] if pair not in answers]
         answers.update(zip(new, judge(new), strict=True))

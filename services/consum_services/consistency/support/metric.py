@@ -12,9 +12,11 @@ from consum_services.consistency.support.evidence import quote
 from consum_services.consistency.support.retrieval import SourceIndex
 from consum_services.consistency.support.threshold import calibrated_threshold
 from consum_services.consistency.support.weights import WEIGHTS, weights_for
+from consum_services.consistency.work import check_work
 from consum_services.runtime.plugins import Metric
 
 MAX_TOKENS = 2048
+_FAILING_CLAIM_TOKENS = 700
 
 _Located = tuple[str, tuple[int, int] | None]
 
@@ -25,6 +27,8 @@ class Support(Metric):
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
         located = _locate_claims(task)
+        distinct = {text for claims in located for text, _ in claims}
+        check_work(self.settings, len(distinct) * _FAILING_CLAIM_TOKENS)
         index = SourceIndex(task.document)
         judge = partial(self.runtime.nli("support_model").judge, max_tokens=MAX_TOKENS)
         assessed = assess([[text for text, _ in claims] for claims in located], index, judge)
@@ -53,7 +57,9 @@ class Support(Metric):
         probability = WEIGHTS[self._weights].probability
         weakest = min(parts, key=probability)
         score = probability(weakest)
-        verdict = "supported" if score >= self._threshold else _kind_of_failure(weakest)
+        # However low a user's threshold is, a refuted claim fails.
+        holds = score >= self._threshold and not weakest.is_refuted
+        verdict = "supported" if holds else _kind_of_failure(weakest)
         # A claim that shares no word with the source has no closest sentence worth showing.
         shown = parts if verdict == "supported" else [weakest] * (weakest.signals.new_words < 1)
         units = [index.units[position] for part in shown for position in part.finding.evidence]
@@ -75,7 +81,7 @@ class Support(Metric):
     def _signature(self, threshold: float) -> str:
         return signature(
             self.name,
-            version=3,
+            version=1,
             nli=self.runtime.identity("support_model"),
             precision=self.settings.precision,
             weights=self._weights,

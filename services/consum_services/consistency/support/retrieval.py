@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from consum_core.words import content_terms
 from consum_services.consistency.support.source import Unit, read_units
+from consum_services.runtime.job import current_job
 
 _LEANS_BACK = re.compile(
     r"\W*(?:(?:but|and|however),? )?(?:he|she|it|they|his|her|its|their|this|that|these|those)\b",
@@ -119,6 +120,7 @@ class SourceIndex:
 
     def _match(self, statement: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """-> the IDF weight of each key [keys], and which units hold it [keys, units]"""
+        current_job().raise_if_cancelled()
         keys = [key for key in _keys(statement) if key in self._postings]
         weights, holds = np.zeros(len(keys)), np.zeros((len(keys), len(self.units)))
         for row, key in enumerate(keys):

@@ -1,11 +1,11 @@
 """The document, as short units that know where they stand and who spoke them."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
-from consum_core.layout import speaker_label, split_blocks
+from consum_core.layout import split_blocks
 from consum_core.sentences import Sentence, block_sentences, split_long, trimmed
+from consum_core.turns import turn_labels
 from consum_core.words import plain
 
 MAX_UNIT_CHARS = 400
@@ -48,11 +48,9 @@ class Unit(NamedTuple):
 
 def read_units(document: str) -> list[Unit]:
     blocks = split_blocks(document)
-    labels = [speaker_label(document, block.start) for block in blocks]
-    is_transcript = _is_transcript([label["name"] for label in labels if label], len(blocks))
     units, turn = [], None
-    for block, label in zip(blocks, labels, strict=True):
-        if label and is_transcript:
+    for block, label in zip(blocks, turn_labels(document, blocks), strict=True):
+        if label:
             turn = Turn(label["name"], trimmed(document, *label.span()))
             block = block._replace(start=label.end())
         for sentence in block_sentences(document, block):
@@ -62,11 +60,3 @@ def read_units(document: str) -> list[Unit]:
     # All of it may be markup, or speakers' labels.
     pieces = split_long(trimmed(document, 0, len(document)), MAX_UNIT_CHARS) if not units else []
     return units or [Unit(piece, piece.text) for piece in pieces]
-
-
-def _is_transcript(names: list[str], blocks: int) -> bool:
-    """An article's stray "Related:" or "Note:" does not make one."""
-    turns = Counter(names)
-    if len(turns) < 2:
-        return False
-    return len(names) >= 0.6 * blocks or (len(names) >= 0.2 * blocks and max(turns.values()) > 2)
