@@ -24,11 +24,9 @@ class Weights(NamedTuple):
         return min(probability, REFUTED_CEILING) if assessment.is_refuted else probability
 
 
-_FITTED_TO_BASE = Weights(2.355, Signals(0.303, -0.831, -1.565, -2.014, -0.399))
 WEIGHTS = {
-    "base": _FITTED_TO_BASE,
-    # They serve the large model too: docs/support.md has its figures with them.
-    "large": _FITTED_TO_BASE,
+    "base": Weights(2.366, Signals(0.304, -0.777, -1.59, -2.015, -0.443)),
+    "large": Weights(2.089, Signals(0.277, 0.249, -1.885, -2.188, -0.541)),
     # Weights fitted to one model say nothing of another's scale, so its own probability stands.
     "none": Weights(0, Signals(1, 0, 0, 0, 0)),
 }
