@@ -1,5 +1,6 @@
 """FENICE against a plain reading of its definition."""
 
+import os
 from statistics import fmean
 
 import pytest
@@ -99,7 +100,8 @@ def test_a_missing_splitter_names_its_setting(load, score, monkeypatch):
 
 
 def test_spacy_splits_where_it_is_installed(load, score):
-    pytest.importorskip("en_core_web_sm")
+    if not os.environ.get("CI"):
+        pytest.importorskip("en_core_web_sm", reason="run .ci/install-spacy")
     metric = load("fenice", fenice_splitter="spacy")
     [result] = score(metric, FALSE_SUMMARY, document=NOTICE)
     assert [claim.span for claim in result.claims] == [(0, 47), (48, 77)]

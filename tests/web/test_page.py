@@ -122,8 +122,8 @@ def test_the_slider_ranks_as_the_gateway_does_and_any_candidate_opens(tiny_serve
     expect(page.locator("#summary")).to_have_text(reply["summary"])
 
 
-def test_progress_shows_while_the_work_goes_on(tiny_server, page):
-    page.goto(tiny_server.url)
+def test_progress_shows_while_the_work_goes_on(real_server, page):
+    page.goto(real_server.url)
     page.locator("#editor").fill(f"{NOTICE} No other test has sent this.")
     button(page, "Summarize").click()
     expect(page.locator("#result")).to_be_visible()
