@@ -18,5 +18,5 @@ class SupportSettings(SettingsGroup):
     """A claim is supported at this score or above."""
     support_calibration: Path | None = None
     """A file from `consum calibrate`. Its threshold replaces `support_threshold`."""
-    repair_threshold: float = Field(0.58, ge=0, le=1)
+    repair_threshold: float = Field(0.52, ge=0, le=1)
     """Repair removes a failing claim only if it scores below this."""

@@ -22,8 +22,12 @@ _SENTENCES_PER_PART = 2
 _SHORT_CHARS = 60
 """Added to a sentence's length, so that a few good words do not beat a whole statement."""
 _INTRODUCTION_SENTENCES = 8
-_LEAD_MATTERS_UP_TO = 4
-"""Windows. News articles, which put what matters first, are rarely longer."""
+_ARTICLE_WINDOWS = 4
+"""News articles, which put what matters first, are rarely longer than this."""
+_FOCUS_SHARE = 0.4
+_LEAD_SHARE = 0.15
+_LEAD_SEARCHED = 25
+_LEAD_MIN_WORDS = 8
 # Transcribers' marks, links and talk about oneself: a summary has no use for them.
 _NOISE = re.compile(r"\{\w+\}|https?://\S+|\?|\b(?:u[hm]|yeah|okay|i|you|my)\b", re.I)
 
@@ -42,6 +46,8 @@ def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False)
     The opening stays whole, and takes more of the budget the nearer the document is to fitting. The
     rest is split into equal parts, and each gives its most central sentences. They come in the
     document's order, or `best_first` for a model that mostly summarizes what it reads first.
+    Given a whole window of a far longer document, such a model also strays into details, so it then
+    gets a short lead and fewer sentences.
     """
     statements = list(_statements(document))
     measured = list(zip(statements, sizes(statements), strict=True))
@@ -57,14 +63,17 @@ def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False)
         for position, (text, size) in enumerate(distinct)
     ]
     weights = _term_weights(sentences)
-    opening = _take(sentences, budget * budget / total)
-    left = budget - sum(sentence.size for sentence in opening)
-    chosen = _central(sentences[len(opening) :], left, dict(weights))
+    if best_first and total > _ARTICLE_WINDOWS * budget:
+        budget = math.ceil(_FOCUS_SHARE * budget)
+        opening = _take(list(filter(_can_lead, sentences[:_LEAD_SEARCHED])), _LEAD_SHARE * budget)
+        rest = [sentence for sentence in sentences if sentence not in opening]
+    else:
+        opening = _take(sentences, budget * budget / total)
+        rest = sentences[len(opening) :]
+    chosen = _central(rest, budget - sum(sentence.size for sentence in opening), dict(weights))
     if best_first:
-        if total > _LEAD_MATTERS_UP_TO * budget:
-            opening, chosen = [], opening + chosen
         chosen.sort(key=lambda sentence: -_centrality(sentence, weights))
-    return "\n".join(sentence.text for sentence in opening + chosen)
+    return "\n".join(sentence.text for sentence in opening + chosen or sentences[:1])
 
 
 def _statements(document: str) -> Iterator[str]:
@@ -85,6 +94,10 @@ def _within(budget: int, measured: dict[str, int], sizes: Sizes) -> Iterator[tup
         else:
             halves = [p.text for p in split_long(trimmed(text, 0, len(text)), len(text) // 2)]
             yield from _within(budget, dict(zip(halves, sizes(halves), strict=True)), sizes)
+
+
+def _can_lead(sentence: _Sentence) -> bool:
+    return len(sentence.text.split()) >= _LEAD_MIN_WORDS and not _NOISE.search(sentence.text)
 
 
 def _take(sentences: list[_Sentence], budget: float) -> list[_Sentence]:
