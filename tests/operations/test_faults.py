@@ -3,7 +3,7 @@ import resource
 import shutil
 import signal
 import socket
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
@@ -58,6 +58,16 @@ def test_a_frozen_service_is_given_up_on_but_a_slow_one_is_not(cluster, gateway)
         finally:
             frozen.send_signal(signal.SIGCONT)
     assert slow.result().status_code == 200
+
+
+def test_a_stream_with_no_news_outlasts_a_proxys_idle_timeout(cluster, gateway):
+    body = small_score(metrics=["gated_check"])
+    with ExitStack() as stack:
+        with cluster.gates.shut("consistency"):
+            stream = gateway.http.stream("POST", "/score/stream", json=body, timeout=30)
+            lines = stack.enter_context(stream).iter_lines()
+            assert next(lines).startswith(":")
+        assert "event: result" in list(lines)
 
 
 @pytest.mark.parametrize("path", ["/summarize", "/summarize/stream"])
