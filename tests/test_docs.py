@@ -9,7 +9,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_settings_page_is_up_to_date():
-    page = runpy.run_path(ROOT / "docs" / "settings_page.py")
+    page = runpy.run_path(str(ROOT / "docs" / "settings_page.py"))
     assert page["PAGE"].read_text() == page["render"]()
 
 
