@@ -61,14 +61,22 @@ def repairs(summary: str, claims: Sequence[Claim], threshold: float) -> list[Rep
 
 def _mend(summary: str, claims: Sequence[Claim], threshold: float, may_name: bool) -> Repair:
     mended: list[str | None] = []
+    topics, people = _Topics(), _Topics()
     for claim in claims:
         text = None if is_removable(claim, threshold) else claim.text
         if text and mended and mended[-1] is None:
             text = _without_connective(text)
             text = None if _POINTS_BACK.match(text) else text
-        if text and (pronoun := _pronoun(text)) and (lost := _lost(pronoun, claims, mended)):
-            text = _with_name(pronoun, lost) if may_name else None
+        if text and (pronoun := _pronoun(text)):
+            meant = people if people and pronoun["word"].lower() in _PERSONAL else topics
+            if lost := meant.lost():
+                text = _with_name(pronoun, lost) if may_name else None
         mended.append(text)
+        said = text or claim.text
+        if not _pronoun(_without_connective(said)):
+            topics.add(said, is_kept=text is not None)
+            if _NAME.search(said):
+                people.add(said, is_kept=text is not None)
     removed = [claim for claim, text in zip(claims, mended, strict=True) if text is None]
     if len(removed) == len(claims):
         return Repair("", removed)
@@ -79,21 +87,29 @@ def _mend(summary: str, claims: Sequence[Claim], threshold: float, may_name: boo
     return Repair(_renumbered(result, summary).strip(), removed)
 
 
-def _lost(pronoun: re.Match[str], claims: Sequence[Claim], mended: list[str | None]) -> str | None:
-    """The removed sentence that the pronoun points at, if that is what it points at."""
-    earlier = [(text or claim.text, text) for claim, text in zip(claims, mended, strict=False)]
-    topics = [(text, kept) for text, kept in earlier if not _pronoun(_without_connective(text))]
-    if pronoun["word"].lower() in _PERSONAL:
-        topics = [(text, kept) for text, kept in topics if _NAME.search(text)] or topics
-    if not topics or topics[-1][1] is not None:
-        return None
-    lost = _without_connective(topics[-1][0])
-    # "Brill left" is removed, and "Ada Brill won" before it still says who "she" is.
-    topic = (subject(lost) or "").removeprefix("The ").split()
-    still_named = any(
-        kept and topic and topic[-1] in (subject(kept) or "").split() for _, kept in topics
-    )
-    return None if still_named else lost
+class _Topics:
+    """The sentences so far that a pronoun could point at."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, bool] | None = None
+        self._kept_subject_words: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return self._last is not None
+
+    def add(self, text: str, is_kept: bool) -> None:
+        self._last = text, is_kept
+        if is_kept:
+            self._kept_subject_words.update((subject(text) or "").split())
+
+    def lost(self) -> str | None:
+        """The last one, if it was removed and no kept one names its subject."""
+        if self._last is None or self._last[1]:
+            return None
+        lost = _without_connective(self._last[0])
+        # "Brill left" is removed, and "Ada Brill won" before it still says who "she" is.
+        topic = (subject(lost) or "").removeprefix("The ").split()
+        return None if topic and topic[-1] in self._kept_subject_words else lost
 
 
 def _with_name(pronoun: re.Match[str], lost: str) -> str | None:
