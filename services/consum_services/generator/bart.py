@@ -35,7 +35,7 @@ class Bart(Generator):
         as_published = GenerationSettings.model_construct(published_decoding=True).model_dump()
         published = (
             options.items() <= as_published.items()
-            and model.partition("@")[0] == checkpoints.BART
+            and checkpoints.is_checkpoint(model, checkpoints.BART)
             and settings.precision == "float32"
         )
         return signature(
