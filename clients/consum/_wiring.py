@@ -1,9 +1,10 @@
 """Builds the apps. Only this module of the clients imports the gateway and the services."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import FastAPI
@@ -18,6 +19,7 @@ from consum_core.settings import Settings
 from consum_gateway.app import create_app as create_gateway
 
 if TYPE_CHECKING:
+    from consum_core.recipe import Card, Recipe
     from consum_services.runtime.models import Runtime
     from consum_services.runtime.pull import Pulled
 
@@ -53,6 +55,18 @@ def pull_models(on_progress: Callable[[Progress], object], **given: Any) -> "Pul
     from consum_services.runtime.pull import pull
 
     return pull(_runtime(given), on_progress)
+
+
+def train_adapter(
+    pairs: Iterable[tuple[str, str]],
+    output: Path,
+    recipe: "Recipe",
+    start_from: Path | None,
+    on_progress: Callable[[Progress], object],
+) -> "Card":
+    from consum_services.controllable.training import train_adapter
+
+    return train_adapter(_runtime({}), pairs, output, recipe, start_from, on_progress)
 
 
 def _runtime(given: dict[str, Any]) -> "Runtime":

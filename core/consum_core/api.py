@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from consum_core.controls import ControlFit, ControlReport, Controls
 from consum_core.errors import InvalidRequest
 
 
@@ -70,6 +71,8 @@ class SummarizeRequest(Request):
     """Further scores of the returned summary."""
     instructions: Text | None = Field(None, max_length=4000)
     """How the summary should read, for a generator that takes instructions."""
+    controls: Controls | None = None
+    """Keywords and syntax for `controllable`, which is then the default generator."""
     max_words: int | None = Field(None, ge=1, le=100_000)
     """The longest summary to generate. It is kept in whole sentences."""
     seed: int = Field(0, ge=0, lt=2**31)
@@ -78,7 +81,7 @@ class SummarizeRequest(Request):
     def _one_source_each(self) -> Self:
         if self.references and self.num_references is not None:
             raise InvalidRequest("cannot be combined with references", field="num_references")
-        for field in ("num_candidates", "max_words"):
+        for field in ("num_candidates", "max_words", "controls"):
             if self.candidates and getattr(self, field) is not None:
                 raise InvalidRequest("cannot be combined with your own candidates", field=field)
         return self
@@ -136,6 +139,9 @@ class Candidate(Response):
     claims: list[Claim]
     truncated: bool
     """Whether a ranking metric's token limit cut a text that it read."""
+    estimated: bool = False
+    """Whether `consensus` comes from only some of the references."""
+    controls: ControlFit | None = None
 
 
 class Usage(Response):
@@ -168,6 +174,8 @@ class SummarizeResponse(Response):
     candidates: list[Candidate]
     coverage: float
     """The share of the document that the generator read. The checker reads all of it."""
+    controls: ControlReport | None = None
+    """From `controllable`: the controls, and how well the summary follows them."""
     usage: Usage
     timings_ms: Timings
     cache: CacheUse

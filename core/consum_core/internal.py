@@ -10,10 +10,11 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, SerializeAsAny
 
 from consum_core.api import MetricResult, Progress, Usage
+from consum_core.controls import Controls, Steering
 from consum_core.errors import Problem
 
-Role = Literal["generator", "consistency", "utility"]
-ROLES: tuple[Role, ...] = ("generator", "consistency", "utility")
+Role = Literal["generator", "consistency", "utility", "controllable"]
+ROLES: tuple[Role, ...] = ("generator", "consistency", "utility", "controllable")
 HEARTBEAT_S = 1.0
 
 Result = TypeVar("Result", bound=BaseModel)
@@ -58,6 +59,7 @@ class Description(BaseModel):
     pair_cost: float = 1
     """What comparing a summary with a reference costs, as a share of an NLI pass over both."""
     takes_instructions: bool = False
+    takes_controls: bool = False
 
 
 class GenerateTask(Task):
@@ -68,6 +70,7 @@ class GenerateTask(Task):
     seed: int = 0
     max_words: int | None = None
     instructions: str | None = None
+    controls: Controls | None = None
 
 
 class Pool(BaseModel):
@@ -75,6 +78,7 @@ class Pool(BaseModel):
     references: list[str]
     coverage: float = 1.0
     usage: Usage = Usage()
+    steering: Steering | None = None
     signature: str = ""
 
 

@@ -44,7 +44,7 @@ class Summarization:
         )
         checks, consistency = by_document["support"], by_document[plan.consistency.name]
         consensus = by_references[plan.utility.name]
-        candidates = self._rank(pool.candidates, checks, consistency, consensus)
+        candidates = self._rank(pool, checks, consistency, consensus)
         self._session.emit("scores", Ranked(candidates=candidates))
 
         outcome = await self._choose(candidates)
@@ -60,6 +60,7 @@ class Summarization:
             scores={name: result for name, [result] in further.items()},
             candidates=candidates,
             coverage=pool.coverage,
+            controls=pool.steering.report(outcome.summary) if pool.steering else None,
             usage=pool.usage,
             timings_ms=Timings(**self._timings, total=_ms_since(self._started)),
             cache=self._session.cache_use,
@@ -100,7 +101,7 @@ class Summarization:
 
     def _rank(
         self,
-        texts: Sequence[str],
+        pool: Pool,
         checks: Sequence[MetricResult],
         consistency: Sequence[MetricResult],
         consensus: Sequence[MetricResult],
@@ -119,8 +120,9 @@ class Summarization:
                 eligible=checks[i].verdict == "supported",
                 claims=checks[i].claims or [],
                 truncated=consistency[i].truncated or consensus[i].truncated,
+                controls=pool.steering.fit(text) if pool.steering else None,
             )
-            for i, text in enumerate(texts)
+            for i, text in enumerate(pool.candidates)
         ]
 
     def _signature(
@@ -149,6 +151,7 @@ class Summarization:
             **{"below": plan.settings.repair_threshold} if plan.on_unsupported == "repair" else {},
             max_words=request.max_words or "any",
             instructions=cache_key(request.instructions)[:8] if request.instructions else "none",
+            **{"controls": cache_key(request.controls)[:8]} if request.controls else {},
             seed=request.seed,
         )
         return " + ".join(dict.fromkeys(filter(None, [own, *ranking, check.signature])))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from consum_core.api import OnUnsupported, SummarizeRequest
 from consum_core.errors import InvalidRequest
-from consum_core.internal import GenerateTask
+from consum_core.internal import GenerateTask, Role
 from consum_core.settings import Settings
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.limits import GENERATED_CHARS, check_size, check_texts, work_tokens
@@ -40,13 +40,14 @@ async def plan_summarize(
 
     generation = None
     if task.num_candidates or task.num_references:
-        generation = Generation(
-            await catalog.find(task.generator, ("generator",), "generator"), task
-        )
+        role: Role = "controllable" if task.generator == "controllable" else "generator"
+        generation = Generation(await catalog.find(task.generator, (role,), "generator"), task)
     if request.instructions and not (
         generation and generation.generator.description.takes_instructions
     ):
         raise InvalidRequest("need a generator that takes them, such as llm", field="instructions")
+    if request.controls and not (generation and generation.generator.description.takes_controls):
+        raise InvalidRequest("need the controllable generator", field="controls")
 
     ranks_by = request.consistency or settings.consistency
     default_policy = "flag" if request.candidates else settings.on_unsupported
@@ -74,7 +75,7 @@ async def plan_summarize(
 
 def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTask:
     brings_own = request.candidates or request.references
-    generator = request.generator or settings.generator
+    generator = request.generator or ("controllable" if request.controls else settings.generator)
     default_candidates, sampled = settings.pool_sizes(generator)
     default_references = 0 if brings_own else sampled
     return GenerateTask(
@@ -87,6 +88,7 @@ def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTas
         seed=request.seed,
         max_words=request.max_words,
         instructions=request.instructions,
+        controls=request.controls,
     )
 
 

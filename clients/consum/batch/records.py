@@ -25,6 +25,7 @@ class Field(NamedTuple):
 
 ID = Field(("id", "doc_id", "document_id", "article_id", "_id", "uid"))
 DOCUMENT = Field(("document", "article", "text", "content", "body", "source_text"), required=True)
+GOLD = Field(("highlights", "summary", "gold", "reference", "abstract", "target"), required=True)
 OWN_POOL = {
     "candidates": Field(("candidates",), is_list=True),
     "references": Field(("pseudo_references", "references"), is_list=True),

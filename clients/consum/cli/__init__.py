@@ -15,6 +15,7 @@ COMMANDS = {
     "batch": "Summarize or score many documents; run it again to resume",
     "evaluate": "Compare ways of choosing a summary, as the paper does on CNN/DM",
     "calibrate": "Fit the checker's threshold to your labelled summaries",
+    "train": "Train an adapter for the controllable summarizer; run it again to resume",
     "serve": "Run the HTTP API, or one of its services",
     "pull": "Download a profile's models, for use with no network",
 }

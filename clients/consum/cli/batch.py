@@ -26,6 +26,6 @@ def run(arguments: argparse.Namespace) -> int:
             shard=shard,
             pace=pace,
             on_progress=on_progress,
-            **options.given(arguments, summarize.REQUEST_OPTIONS),
+            **summarize.request_options(arguments),
         )
     return int(tally.failed > 0)

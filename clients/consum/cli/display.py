@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from consum_core.api import Claim, MetricResult, ScoreResponse, SummarizeResponse
+from consum_core.controls import ControlReport
 
 _COLOURS = {"supported": "green", "repaired": "yellow", "unsupported": "red"}
 _VERDICTS = {
@@ -39,6 +40,8 @@ def print_summary(response: SummarizeResponse) -> None:
     if response.coverage < 1:
         share = int(100 * response.coverage)
         console.print(f"The generator read {share}% of the document.", style="yellow")
+    if response.controls:
+        _print_controls(console, response.controls)
     _print_claims(console, "Claims", response.claims)
     _print_claims(console, "Removed", response.removed)
     _print_metrics(console, response.scores)
@@ -60,6 +63,20 @@ def print_scores(names: Sequence[str], response: ScoreResponse) -> None:
         _print_metrics(console, results)
         for metric, result in results.items():
             _print_claims(console, f"Claims ({metric})", result.claims or [])
+
+
+def _print_controls(console: Console, report: ControlReport) -> None:
+    similarity = report.template_similarity
+    rows = [
+        ("Keywords", ", ".join(report.keywords), ""),
+        ("Not in the summary", ", ".join(report.missing_keywords), "yellow"),
+        ("Not in the document", ", ".join(report.absent_keywords), "yellow"),
+        ("Template", report.template or "", ""),
+        ("Similarity to it", "" if similarity is None else f"{similarity:.2f}", ""),
+    ]
+    for label, value, style in rows:
+        if value:
+            console.print(plain(f"{label}: {value}", style))
 
 
 def _print_metrics(console: Console, results: Mapping[str, MetricResult]) -> None:
@@ -99,7 +116,7 @@ def _candidate_table(response: SummarizeResponse) -> Table:
         table.add_row(
             f"{'→ ' if chosen else ''}{index}",
             f"{candidate.final:+.2f}",
-            f"{candidate.consensus:.3f}",
+            f"{'~' * candidate.estimated}{candidate.consensus:.3f}",
             f"{candidate.consistency:.3f}",
             "yes" if candidate.eligible else "no",
             plain(candidate.text),

@@ -1,5 +1,6 @@
 """Shows on stderr what the server is doing."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,11 +11,12 @@ from rich.console import Console
 from consum_core.api import Progress
 
 _STAGES = {"read": "reading the document", "decode": "writing candidates", "score": "scoring"}
+_LOG_EVERY_S = 30
 
 
 @contextmanager
 def show_progress() -> Iterator[Callable[[Progress], None]]:
-    """On a terminal, a bar for each generator and metric. Elsewhere, a line for each stage."""
+    """On a terminal, a bar for each generator and metric. Elsewhere, a line now and then."""
     console = Console(stderr=True, markup=False, highlight=False)
     view = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
@@ -26,8 +28,10 @@ def show_progress() -> Iterator[Callable[[Progress], None]]:
     )
     starting = view.add_task("starting", total=None, count="")
     tasks: dict[str, bars.TaskID] = {}
+    logged = time.monotonic()
 
     def update(progress: Progress) -> None:
+        nonlocal logged
         stage = f"{progress.source}: {_STAGES.get(progress.stage, progress.stage)}"
         if stage not in tasks:
             # Only scoring goes on beside other stages.
@@ -37,6 +41,9 @@ def show_progress() -> Iterator[Callable[[Progress], None]]:
             if not console.is_terminal:
                 console.print(stage)
         count = _count(progress)
+        if not console.is_terminal and time.monotonic() - logged >= _LOG_EVERY_S:
+            logged = time.monotonic()
+            console.print(stage, count)
         view.update(
             tasks[stage], completed=progress.done, total=progress.total, count=count, visible=True
         )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LOG_EVERY_S = 30
 
 
-def add_options(parser: argparse.ArgumentParser, columns: Iterable[str], concurrency: int) -> None:
+def add_input_options(parser: argparse.ArgumentParser, columns: Iterable[str]) -> None:
     parser.add_argument(
         "input",
         metavar="INPUT",
@@ -28,8 +28,12 @@ def add_options(parser: argparse.ArgumentParser, columns: Iterable[str], concurr
     add("--split", "--sheet", metavar="NAME", help="a data set's split, or a workbook's sheet")
     add("--config", metavar="NAME", help="a data set's configuration")
     add("--limit", type=positive, metavar="N", help="only the first N rows")
-    add("--shard", type=shard, default=(0, 1), metavar="I/N", help="one of N parts; I is from 0")
+
+
+def add_options(parser: argparse.ArgumentParser, columns: Iterable[str], concurrency: int) -> None:
+    add_input_options(parser, columns)
     add = parser.add_argument_group("pace").add_argument
+    add("--shard", type=shard, default=(0, 1), metavar="I/N", help="one of N parts; I is from 0")
     default = "(default: %(default)s)"
     add("--concurrency", type=int, default=concurrency, metavar="N", help=f"requests {default}")
     add("--retries", type=int, default=8, metavar="N", help=f"after a passing fault {default}")
@@ -47,16 +51,22 @@ def shard(text: str) -> tuple[int, int]:
     return int(index), int(count)
 
 
-def read_options(arguments: argparse.Namespace) -> tuple["Source", "Shard", "Pace"]:
-    from consum.batch import Pace, Shard, Source
+def read_source(arguments: argparse.Namespace) -> "Source":
+    from consum.batch import Source
 
     columns = {
         name.removesuffix("_column"): column
         for name, column in vars(arguments).items()
         if name.endswith("_column") and column
     }
-    source = Source(arguments.input, columns, arguments.split, arguments.config, arguments.limit)
-    return source, Shard(*arguments.shard), Pace(arguments.concurrency, arguments.retries)
+    return Source(arguments.input, columns, arguments.split, arguments.config, arguments.limit)
+
+
+def read_options(arguments: argparse.Namespace) -> tuple["Source", "Shard", "Pace"]:
+    from consum.batch import Pace, Shard
+
+    pace = Pace(arguments.concurrency, arguments.retries)
+    return read_source(arguments), Shard(*arguments.shard), pace
 
 
 @contextmanager

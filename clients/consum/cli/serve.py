@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "role",
         nargs="?",
         default="all",
-        choices=["all", "gateway", "generator", "consistency", "utility"],
+        choices=["all", "gateway", "generator", "consistency", "utility", "controllable"],
         help="what this process runs (default: all)",
     )
     add("--host", default="127.0.0.1", help="the address to bind (default: 127.0.0.1)")

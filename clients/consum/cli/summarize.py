@@ -1,10 +1,13 @@
 """`consum summarize`"""
 
 import argparse
+import re
+from typing import Any
 
 from consum.cli import options
 
-REQUEST_OPTIONS = (
+_CONTROLS = ("keywords", "template", "exemplar", "boost_keywords")
+_REQUEST_OPTIONS = (
     "generator",
     "num_candidates",
     "num_references",
@@ -48,6 +51,34 @@ def add_request_options(parser: argparse.ArgumentParser) -> None:
     add("--metrics", type=options.comma_separated, metavar="A,B", help="further scores to show")
     add("--seed", type=int, help="seeds sampling (default: 0)")
     add("--deadline-ms", type=int, metavar="MS", help="give up after this long")
+    add = parser.add_argument_group(
+        "controls, which choose the controllable generator"
+    ).add_argument
+    add(
+        "--keywords",
+        type=_keywords,
+        metavar="A,B",
+        help="words or phrases to use (default: picked from the document)",
+    )
+    add("--template", metavar="TREE", help="the syntax to follow: 'VERB ( PROPN NOUN PUNCT )'")
+    add("--exemplar", metavar="SENTENCE", help="a sentence whose syntax to follow")
+    add(
+        "--no-boost",
+        dest="boost_keywords",
+        action="store_const",
+        const=False,
+        help="leave the keywords to the model alone",
+    )
+
+
+def _keywords(text: str) -> list[str]:
+    """Split at commas, but not at the one in 1,500."""
+    return [word.strip() for word in re.split(r"(?<!\d),|,(?!\d{3}\b)", text) if word.strip()]
+
+
+def request_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    controls = options.given(arguments, _CONTROLS)
+    return options.given(arguments, _REQUEST_OPTIONS) | ({"controls": controls} if controls else {})
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -56,7 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
     from consum.cli.progress import show_progress
 
     document = read_text(arguments.file)
-    request = options.given(arguments, REQUEST_OPTIONS)
+    request = request_options(arguments)
     for name, paths in options.given(arguments, ["candidate", "reference"]).items():
         request[f"{name}s"] = [read_text(path).strip() for path in paths]
     with options.open_client(arguments) as client, show_progress() as on_progress:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from consum.batch.journal import Conflict
-from consum.batch.records import ALL, DOCUMENT, OWN_POOL, Field, Record, Shard, read_records
+from consum.batch.records import ALL, DOCUMENT, GOLD, OWN_POOL, Record, Shard, read_records
 from consum.batch.run import check_apart
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
@@ -22,8 +22,7 @@ from consum_core.errors import ConsumError, InvalidRequest
 
 logger = logging.getLogger("consum.evaluation")
 
-_GOLD = Field(("highlights", "summary", "gold", "reference", "abstract", "target"), required=True)
-_FIELDS = {"document": DOCUMENT, "gold": _GOLD, **OWN_POOL}
+_FIELDS = {"document": DOCUMENT, "gold": GOLD, **OWN_POOL}
 _SAMPLE = {
     "document": "The town's new bridge opened in May. It cost less than the council had planned. "
     "Buses will cross it from June, and the old ferry will stop running in the autumn.",

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import model_validator
 
+from consum_core.settings.controllable import ControllableSettings
 from consum_core.settings.files import FileSettings
 from consum_core.settings.generation import GenerationSettings
 from consum_core.settings.limits import LimitSettings
@@ -20,6 +21,7 @@ class Settings(
     FileSettings,
     MetricSettings,
     GenerationSettings,
+    ControllableSettings,
     LlmSettings,
     SelectionSettings,
 ):

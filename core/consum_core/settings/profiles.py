@@ -8,6 +8,7 @@ Profile = Literal["quick", "full", "paper"]
 
 _FULL = {"nli_model": checkpoints.NLI_LARGE, "num_candidates": 16, "num_references": 64}
 _PAPER = _FULL | {
+    "precision": "float32",
     "consistency": "fenice",
     "on_unsupported": "ignore",
     "sd_floor": 0,

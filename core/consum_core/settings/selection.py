@@ -17,6 +17,8 @@ class SelectionSettings(SettingsGroup):
     """Candidates from `llm`, whose completions can cost money. A set `num_candidates` fills it."""
     llm_num_references: int = Field(0, ge=0)
     """Pseudo-references from `llm`. A set `num_references` fills it."""
+    controllable_num_candidates: int = Field(4, ge=1)
+    """Candidates from `controllable`. By default they are also its references."""
     consistency: str = "support"
     """The metric that ranks candidates against the document."""
     on_unsupported: OnUnsupported = "repair"
@@ -30,4 +32,6 @@ class SelectionSettings(SettingsGroup):
         """-> a generator's default numbers of candidates and pseudo-references"""
         if generator == "llm":
             return self.llm_num_candidates, self.llm_num_references
+        if generator == "controllable":
+            return self.controllable_num_candidates, 0
         return self.num_candidates, self.num_references

@@ -26,8 +26,9 @@ Secrets = Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(split_at_co
 class ServingSettings(SettingsGroup):
     device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
     """`cpu`, `cuda` or `cuda:N`. Unset, it is the first GPU if there is one."""
-    precision: Precision = "float32"
-    """The arithmetic of the models' matrix products."""
+    precision: Precision | None = None
+    """The arithmetic of all models' matrix products. Unset, it is `float32`, but `bfloat16` for
+    `quick`'s own models on a CPU that has instructions for it."""
     nli_batch_tokens: PositiveInt | None = None
     """Tokens in one NLI batch. Unset, it is 1,024 on a CPU and 16,384 on a GPU."""
     generator_url: ServiceUrl | None = None
@@ -36,6 +37,8 @@ class ServingSettings(SettingsGroup):
     """The consistency service, likewise."""
     utility_url: ServiceUrl | None = None
     """The utility service, likewise."""
+    controllable_url: ServiceUrl | None = None
+    """The controllable service, likewise."""
     metric_urls: ServiceUrls = Field(default_factory=dict)
     """Metrics with a service of their own: `fenice=http://fenice:8000,fizz=http://fizz:8000`."""
     warm: CommaSeparated = ()

@@ -37,7 +37,10 @@ class Fenice(Metric):
     document_passes = 8
 
     def signature(self, own_claims: bool = False) -> str:
-        model, precision = self.runtime.identity("fenice_model"), self.settings.precision
+        model, precision = (
+            self.runtime.identity("fenice_model"),
+            self.runtime.precision("fenice_model"),
+        )
         extracts = self.settings.fenice_claims_model and not own_claims
         extractor = self.runtime.identity("fenice_claims_model") if extracts else "none"
         published = (

@@ -75,7 +75,7 @@ class Fizz(Metric):
             self.name,
             version=1,
             nli=self.runtime.identity("fizz_model"),
-            precision=self.settings.precision,
+            precision=self.runtime.precision("fizz_model"),
             llm=server.checkpoint if server else "none",
             splitter=self._splitter.name,
         )

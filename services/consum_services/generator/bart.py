@@ -7,43 +7,38 @@ from dataclasses import replace
 from consum_core.internal import GenerateTask, Pool
 from consum_core.sentences import split_sentences
 from consum_core.settings import Settings, checkpoints
-from consum_core.settings.generation import GenerationSettings, Sampling
+from consum_core.settings.generation import GenerationSettings
 from consum_core.signature import signature
-from consum_services.generator.condense import condense
-from consum_services.generator.length import whole_sentences
-from consum_services.generator.prose import as_prose
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
-from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
 from consum_services.runtime.decoding.search import Rules, Search, Tokens
+from consum_services.runtime.generation.length import whole_sentences
+from consum_services.runtime.generation.samples import reference_searches, sampling_searches
+from consum_services.runtime.generation.window import read_window, running_text
 from consum_services.runtime.plugins import Generator
 
 ONE_LINE_WORDS = 40
 SPARE_CANDIDATES = 3
 """Decoded beyond those asked for, to stand in for duplicates."""
-_SPARE_SOURCE_TOKENS = 8
-_ROWS_PER_SEARCH = 32
-_FIRST_REFERENCE_ROW = 2**16
-"""Keeps the references' random streams apart from the candidates'."""
 
 
 class Bart(Generator):
     def signature(self) -> str:
         settings = self.settings
         options = settings.model_dump(include=set(GenerationSettings.model_fields) - {"bart_model"})
-        model = self.runtime.identity("bart_model")
+        model, precision = self.runtime.identity("bart_model"), self.runtime.precision("bart_model")
         as_published = GenerationSettings.model_construct(published_decoding=True).model_dump()
         published = (
             options.items() <= as_published.items()
             and checkpoints.is_checkpoint(model, checkpoints.BART)
-            and settings.precision == "float32"
+            and precision == "float32"
         )
         return signature(
             self.name,
             version=1,
             published=published,
             model=model,
-            precision=settings.precision,
+            precision=precision,
             **options,
         )
 
@@ -61,17 +56,16 @@ class Bart(Generator):
             return Pool(candidates=[line], references=[line] * task.num_references)
 
         engine = self.runtime.model("bart_model", DecodingEngine)
-        text = task.document if published else _running_text(engine, task.document)
-        source, coverage = _read_window(engine, text)
+        tokenizer, window = engine.tokenizer, engine.max_source_tokens
+        text = task.document if published else running_text(tokenizer, task.document, window)
+        source, coverage = read_window(tokenizer, text, window)
         rules = (
             engine.rules if published else _fit_lengths(engine.rules, len(source), task.max_words)
         )
         spare = SPARE_CANDIDATES if task.num_candidates and not published else 0
         wanted = task.num_candidates + spare
         for_candidates = _candidate_searches(self.settings, rules, wanted, task.seed)
-        rows = range(_FIRST_REFERENCE_ROW, _FIRST_REFERENCE_ROW + task.num_references)
-        method = self.settings.reference_decoding
-        for_references = _sampling_searches(self.settings, method, rules, task.seed, rows)
+        for_references = reference_searches(self.settings, rules, task.seed, task.num_references)
         engine.decode(source, [*for_candidates, *for_references], rules, self.runtime.worker)
 
         def texts(searches: list[Search]) -> list[str]:
@@ -101,26 +95,6 @@ def _is_one_line(document: str) -> bool:
     return is_short and len(document) < 20 * ONE_LINE_WORDS and len(split_sentences(document)) == 1
 
 
-def _running_text(engine: DecodingEngine, document: str) -> str:
-    """All of the document, condensed if need be. BART was trained on text with no line breaks."""
-
-    def sizes(texts: list[str]) -> list[int]:
-        spaced = [f" {text}" for text in texts]
-        return list(map(len, engine.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)))
-
-    budget = engine.max_source_tokens - _SPARE_SOURCE_TOKENS
-    return " ".join(condense(as_prose(document), budget, sizes, best_first=True).split())
-
-
-def _read_window(engine: DecodingEngine, text: str) -> tuple[list[int], float]:
-    """-> the tokens that fit the model, and the share of the text that they are"""
-    encoding = engine.tokenizer.encode(text)
-    ids, limit = encoding.ids, engine.max_source_tokens
-    if len(ids) <= limit:
-        return ids, 1.0
-    return [*ids[: limit - 1], ids[-1]], encoding.offsets[limit - 2][1] / len(text)
-
-
 def _fit_lengths(rules: Rules, source_tokens: int, max_words: int | None) -> Rules:
     """A summary that must be longer than its source warrants is padded with invented text."""
     return replace(
@@ -140,15 +114,4 @@ def _candidate_searches(settings: Settings, rules: Rules, count: int, seed: int)
             size = settings.beams_per_group
             return [BeamSearch(rules, math.ceil(count / size), size, settings.diversity_penalty)]
         case method:
-            return _sampling_searches(settings, method, rules, seed, range(count))
-
-
-def _sampling_searches(
-    settings: Settings, method: Sampling, rules: Rules, seed: int, rows: range
-) -> list[Search]:
-    cutoff = {"top_p": settings.top_p} if method == "nucleus" else {"epsilon": settings.epsilon}
-    truncation = Truncation(settings.temperature, settings.top_k, **cutoff)
-    return [
-        SamplingSearch(rules, truncation, seed, rows[start : start + _ROWS_PER_SEARCH])
-        for start in range(0, len(rows), _ROWS_PER_SEARCH)
-    ]
+            return sampling_searches(settings, method, rules, seed, range(count))

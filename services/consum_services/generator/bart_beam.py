@@ -3,10 +3,10 @@
 from consum_core.internal import GenerateTask, Pool
 from consum_core.signature import signature
 from consum_services.generator.bart import Bart
+from consum_services.runtime.generation.samples import SAMPLING_SETTINGS
 from consum_services.runtime.models import Runtime
 
 BEAMS = 4
-_SAMPLING_SETTINGS = {"reference_decoding", "temperature", "top_k", "top_p", "epsilon"}
 
 
 class BartBeam(Bart):
@@ -18,9 +18,9 @@ class BartBeam(Bart):
         self.settings = self.settings.model_copy(update=plain)
 
     def signature(self) -> str:
-        model, precision = self.runtime.identity("bart_model"), self.settings.precision
+        model, precision = self.runtime.identity("bart_model"), self.runtime.precision("bart_model")
         # The sampling options stay in, for the pseudo-references that it may be asked for.
-        sampling = self.settings.model_dump(include=_SAMPLING_SETTINGS)
+        sampling = self.settings.model_dump(include=SAMPLING_SETTINGS)
         return signature(
             self.name, version=1, model=model, precision=precision, beams=BEAMS, **sampling
         )

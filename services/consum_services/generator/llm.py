@@ -8,8 +8,8 @@ from functools import partial
 from consum_core.api import Usage
 from consum_core.internal import GenerateTask, Pool
 from consum_core.signature import signature
-from consum_services.generator.condense import condense
 from consum_services.generator.llm_prompt import messages_for, summary_in
+from consum_services.runtime.generation.condense import condense
 from consum_services.runtime.job import current_job
 from consum_services.runtime.llm.chat import Chat, Llm, Question
 from consum_services.runtime.llm.connection import unavailable

@@ -5,7 +5,7 @@ import re
 from consum_core.claims import extract_claims
 from consum_core.internal import GenerateTask
 from consum_core.layout import LIST_MARKER
-from consum_services.generator.length import whole_sentences
+from consum_services.runtime.generation.length import whole_sentences
 from consum_services.runtime.llm.chat import as_data
 from consum_services.runtime.llm.wire import Choice, Message
 

@@ -1,6 +1,7 @@
 """A model's files, on the hub or in a folder."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,10 @@ class Checkpoint:
     def identity(self) -> str:
         """The name and revision, for signatures. A folder's revision is a hash of its files."""
         if self._is_folder:
-            return f"{Path(self.source).resolve().name}@{_hash_files(Path(self.source))[:8]}"
+            folder = Path(self.source).resolve()
+            patterns = [*_SMALL_FILES, *_WEIGHT_FORMATS]
+            files = (file for pattern in patterns for file in sorted(folder.glob(pattern)))
+            return f"{folder.name}@{hash_files(files)[:8]}"
         return f"{self.name}@{self._commit[:8]}"
 
     @cached_property
@@ -107,12 +111,11 @@ def _read_pickled(file: Path) -> dict[str, torch.Tensor]:
     return tensors
 
 
-def _hash_files(folder: Path) -> str:
+def hash_files(paths: Iterable[Path]) -> str:
     digest = hashlib.sha256()
-    for pattern in [*_SMALL_FILES, *_WEIGHT_FORMATS]:
-        for path in sorted(folder.glob(pattern)):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
 

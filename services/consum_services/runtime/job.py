@@ -1,6 +1,7 @@
 """The request that the current thread works for: where progress goes, and whether to go on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -28,6 +29,17 @@ class Job:
 
 
 running_job: ContextVar[Job] = ContextVar("running_job")
+
+
+@contextmanager
+def watched(source: str, on_progress: Callable[[Progress], object]) -> Iterator[None]:
+    """For work that no request started."""
+    job = Job(lambda progress: on_progress(progress.model_copy(update={"source": source})))
+    token = running_job.set(job)
+    try:
+        yield
+    finally:
+        running_job.reset(token)
 
 
 def current_job() -> Job:

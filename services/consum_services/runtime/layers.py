@@ -1,7 +1,7 @@
 """The layers that the lean models are made of, for inference on any device."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import cast
 
 import torch
@@ -79,10 +79,15 @@ class Weights:
     checkpoint: Checkpoint
     device: torch.device
     dtype: torch.dtype
+    changes: Mapping[str, tuple[Tensor, Tensor]] = field(default_factory=dict)
+    """An adapter's: for a weight, two matrices whose product is added to it."""
 
     def tensor(self, name: str) -> Tensor:
-        """In the dtype that it is stored in."""
-        return self.checkpoint.tensor(name).to(self.device)
+        """In the dtype that it is stored in, unless it is changed."""
+        tensor = self.checkpoint.tensor(name)
+        if factors := self.changes.get(name.removeprefix("model.")):
+            tensor = torch.addmm(tensor.float(), *factors)
+        return tensor.to(self.device)
 
     def linear(self, *names: str, gelu: bool = False) -> Linear:
         """Several names are fused into one layer, whose outputs stand side by side."""

@@ -11,11 +11,13 @@ import torch
 
 from consum_core.errors import Unavailable
 from consum_core.settings import Settings
+from consum_core.settings.serving import Precision
 from consum_services.runtime.checkpoint import Checkpoint
 from consum_services.runtime.job import Cancelled, current_job
 from consum_services.runtime.layers import Weights
 from consum_services.runtime.nli.classifiers import load_classifier
 from consum_services.runtime.nli.engine import NliEngine
+from consum_services.runtime.precision import default_precision
 from consum_services.runtime.worker import Worker
 
 T = TypeVar("T")
@@ -42,8 +44,8 @@ class Runtime:
         self.device = _device(settings)
         self.worker = Worker()
         self._checkpoints: dict[str, Checkpoint] = {}
-        self._models: dict[tuple[str, object], Any] = {}
-        self._loading: dict[tuple[str, object], threading.Lock] = defaultdict(threading.Lock)
+        self._models: dict[object, Any] = {}
+        self._loading: dict[object, threading.Lock] = defaultdict(threading.Lock)
 
     def identity(self, setting: str) -> str:
         """The model's name and revision, for a signature. It loads no weights."""
@@ -55,24 +57,33 @@ class Runtime:
         with self._checkpoint(setting) as checkpoint:
             return checkpoint.folder
 
-    def model(self, setting: str, load: Callable[[Weights], T]) -> T:
-        """`load` runs on the worker, once per checkpoint."""
+    def precision(self, setting: str) -> Precision:
+        """The arithmetic of the model's matrix products, for a signature."""
+        source = getattr(self.settings, setting) or self.settings.nli_model
+        return self.settings.precision or default_precision(setting, source, self.device)
+
+    def weights(self, setting: str, precision: Precision | None = None) -> Weights:
+        """Downloads the model, so that the worker need not."""
         with self._checkpoint(setting) as checkpoint:
-            key = (checkpoint.source, load)
-            with self._loading[key]:
-                if key not in self._models:
-                    self._models[key] = self._load(checkpoint, load)
+            _ = checkpoint.folder
+        dtype = getattr(torch, precision or self.precision(setting))
+        return Weights(checkpoint, self.device, dtype)
+
+    def model(
+        self, setting: str, load: Callable[[Weights], T], precision: Precision | None = None
+    ) -> T:
+        """`load` runs on the worker, once per checkpoint and precision."""
+        weights = self.weights(setting, precision)
+        key = (weights.checkpoint.source, weights.dtype, load)
+        with self._checkpoint(setting), self._loading[key]:
+            if key not in self._models:
+                current_job().report(f"load {weights.checkpoint.name}")
+                self._models[key] = self.worker.submit(lambda: load(weights)).result()
         model: T = self._models[key]
         return model
 
-    def nli(self, setting: str) -> NliEngine:
-        return self.model(setting, self._load_nli)
-
-    def _load(self, checkpoint: Checkpoint, load: Callable[[Weights], T]) -> T:
-        _ = checkpoint.folder  # A download must not hold up the worker.
-        current_job().report(f"load {checkpoint.name}")
-        weights = Weights(checkpoint, self.device, getattr(torch, self.settings.precision))
-        return self.worker.submit(lambda: load(weights)).result()
+    def nli(self, setting: str, precision: Precision | None = None) -> NliEngine:
+        return self.model(setting, self._load_nli, precision)
 
     def _load_nli(self, weights: Weights) -> NliEngine:
         default_tokens = 1024 if self.device.type == "cpu" else 16384

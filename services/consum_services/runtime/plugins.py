@@ -58,6 +58,7 @@ class Metric(Plugin):
 
 class Generator(Plugin):
     takes_instructions: ClassVar[bool] = False
+    takes_controls: ClassVar[bool] = False
 
     @abstractmethod
     def generate(self, task: GenerateTask) -> Pool:
@@ -65,7 +66,11 @@ class Generator(Plugin):
         With no references, the candidates serve."""
 
     def describe(self) -> Description:
-        return Description(signature=self.signature(), takes_instructions=self.takes_instructions)
+        return Description(
+            signature=self.signature(),
+            takes_instructions=self.takes_instructions,
+            takes_controls=self.takes_controls,
+        )
 
 
 P = TypeVar("P", bound=Plugin)

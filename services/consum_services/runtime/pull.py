@@ -7,7 +7,7 @@ from typing import NamedTuple
 from consum_core.api import Progress
 from consum_core.errors import Unavailable
 from consum_core.settings import Settings
-from consum_services.runtime.job import Job, running_job
+from consum_services.runtime.job import watched
 from consum_services.runtime.models import Runtime
 
 
@@ -26,15 +26,10 @@ def model_settings(settings: Settings) -> list[str]:
 def pull(runtime: Runtime, on_progress: Callable[[Progress], object]) -> Pulled:
     """A model that can't be had does not stop the others."""
     pulled = Pulled({}, [])
-    watching = running_job.set(
-        Job(lambda progress: on_progress(progress.model_copy(update={"source": "pull"})))
-    )
-    try:
+    with watched("pull", on_progress):
         for setting in model_settings(runtime.settings):
             try:
                 pulled.folders[runtime.identity(setting)] = runtime.download(setting)
             except Unavailable as error:
                 pulled.failures.append(str(error))
-    finally:
-        running_job.reset(watching)
     return pulled

@@ -59,7 +59,7 @@ class Encoder:
 class BertScore(Metric):
     def signature(self) -> str:
         model, layer = self.runtime.identity("bertscore_model"), self._layer()
-        precision = self.settings.precision
+        precision = self.runtime.precision("bertscore_model")
         published = checkpoints.is_checkpoint(model, checkpoints.BERTSCORE_PUBLISHED)
         return signature(
             self.name,

@@ -35,7 +35,10 @@ VARIANTS = {
 class Menli(Metric):
     def signature(self) -> str:
         model = self.runtime.identity("menli_model")
-        precision, max_tokens = self.settings.precision, self.settings.menli_max_tokens
+        precision, max_tokens = (
+            self.runtime.precision("menli_model"),
+            self.settings.menli_max_tokens,
+        )
         published = (
             VARIANTS[self.name].is_published
             and is_checkpoint(model, MENLI_PUBLISHED)

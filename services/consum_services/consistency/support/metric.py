@@ -6,11 +6,12 @@ from consum_core.api import Claim, ClaimVerdict, MetricResult
 from consum_core.calibration import without_threshold
 from consum_core.claims import extract_claims
 from consum_core.internal import ScoreTask
+from consum_core.settings.serving import Precision
 from consum_core.signature import signature
 from consum_services.consistency.support.assessment import Assessment, assess
 from consum_services.consistency.support.evidence import quote
 from consum_services.consistency.support.retrieval import SourceIndex
-from consum_services.consistency.support.threshold import calibrated_threshold
+from consum_services.consistency.support.threshold import calibrated_threshold, fitted_precision
 from consum_services.consistency.support.weights import WEIGHTS, weights_for
 from consum_services.consistency.work import check_work
 from consum_services.runtime.plugins import Metric
@@ -30,7 +31,8 @@ class Support(Metric):
         distinct = {text for claims in located for text, _ in claims}
         check_work(self.settings, len(distinct) * _FAILING_CLAIM_TOKENS)
         index = SourceIndex(task.document)
-        judge = partial(self.runtime.nli("support_model").judge, max_tokens=MAX_TOKENS)
+        nli = self.runtime.nli("support_model", self._precision)
+        judge = partial(nli.judge, max_tokens=MAX_TOKENS)
         assessed = assess([[text for text, _ in claims] for claims in located], index, judge)
         results = []
         for places, assessments in zip(located, assessed, strict=True):
@@ -73,6 +75,13 @@ class Support(Metric):
         return self.settings.support_weights or weights_for(self.runtime.identity("support_model"))
 
     @cached_property
+    def _precision(self) -> Precision:
+        """A calibration holds on any machine, since it brings its precision along."""
+        path = self.settings.support_calibration
+        fitted = fitted_precision(path) if path else None
+        return self.settings.precision or fitted or self.runtime.precision("support_model")
+
+    @cached_property
     def _threshold(self) -> float:
         if path := self.settings.support_calibration:
             return calibrated_threshold(path, without_threshold(self._signature(0)))
@@ -83,7 +92,7 @@ class Support(Metric):
             self.name,
             version=1,
             nli=self.runtime.identity("support_model"),
-            precision=self.settings.precision,
+            precision=self._precision,
             weights=self._weights,
             threshold=threshold,
         )

@@ -1,26 +1,37 @@
 """Loads the threshold that `consum calibrate` fitted."""
 
 from pathlib import Path
+from typing import get_args
 
 from pydantic import ValidationError
 
 from consum_core.calibration import Calibration
 from consum_core.errors import Unavailable
+from consum_core.settings.serving import Precision
 
 
 def calibrated_threshold(path: Path, signature: str) -> float:
     """`signature` is of the scores that this process gives."""
+    calibration = _read(path)
+    if calibration.signature != signature:
+        raise _refusal(f"was fitted to {calibration.signature}, but this checker is {signature}")
+    return calibration.threshold
+
+
+def fitted_precision(path: Path) -> Precision | None:
+    signature = _read(path).signature
+    return next((name for name in get_args(Precision) if f"|precision:{name}|" in signature), None)
+
+
+def _read(path: Path) -> Calibration:
     try:
-        calibration = Calibration.model_validate_json(path.read_bytes())
+        return Calibration.model_validate_json(path.read_bytes())
     except OSError as error:
         raise _refusal(f"can't be read ({error.strerror})") from None
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join([*map(str, first["loc"]), first["msg"]])
         raise _refusal(f"is not a version 1 calibration file ({cause})") from None
-    if calibration.signature != signature:
-        raise _refusal(f"was fitted to {calibration.signature}, but this checker is {signature}")
-    return calibration.threshold
 
 
 def _refusal(cause: str) -> Unavailable:

@@ -1,0 +1,1 @@
+"""Summaries steered by keywords and a syntax template."""

@@ -1,0 +1,176 @@
+"""Candidates from bart-base with an adapter that follows keywords and a template."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from pydantic import ValidationError
+
+from consum_core import syntax
+from consum_core.controls import Controls, Steering, lacking
+from consum_core.errors import InvalidRequest, TooLarge, Unavailable
+from consum_core.internal import GenerateTask, Pool
+from consum_core.sentences import split_sentences
+from consum_core.signature import signature
+from consum_core.templates import (
+    MAX_TAGS,
+    Node,
+    format_template,
+    parse_template,
+    size,
+    tree_similarity,
+)
+from consum_services.controllable.adapter import SHIPPED, Adapter
+from consum_services.controllable.boosting import BoostedSearch
+from consum_services.controllable.keywords import pick_keywords, text_around
+from consum_services.controllable.source import SourceFormat
+from consum_services.runtime.decoding.beam import BeamSearch
+from consum_services.runtime.decoding.engine import DecodingEngine
+from consum_services.runtime.decoding.search import Rules, Search, Tokens
+from consum_services.runtime.generation.length import whole_sentences
+from consum_services.runtime.generation.samples import SAMPLING_SETTINGS, reference_searches
+from consum_services.runtime.generation.window import read_window
+from consum_services.runtime.layers import Weights
+from consum_services.runtime.plugins import WARM_UP_TEXT, Generator
+
+MIN_BEAMS = 4
+MAX_NEW_TOKENS = 64
+DOCUMENT_TOKENS = 400
+KEYWORD_COSTS = (2.0, 4.0, 8.0)
+"""One search runs at each. A higher cost gets more keywords in, and reads worse."""
+
+
+class Controllable(Generator):
+    takes_controls = True
+
+    def signature(self) -> str:
+        return signature(
+            self.name,
+            version=1,
+            model=self.runtime.identity("controllable_model"),
+            adapter=self._adapter.identity,
+            precision=self.runtime.precision("controllable_model"),
+            parser=syntax.PIPELINE if syntax.has_english() else "none",
+            **self.settings.model_dump(include=SAMPLING_SETTINGS),
+        )
+
+    def warm_up(self) -> None:
+        task = GenerateTask(
+            generator=self.name,
+            document=WARM_UP_TEXT,
+            num_candidates=1,
+            num_references=0,
+            controls=Controls(template="VERB ( NOUN PUNCT )"),
+        )
+        self.generate(task)
+
+    def generate(self, task: GenerateTask) -> Pool:
+        controls = task.controls or Controls()
+        trees = self._trees(controls)
+        template = format_template(trees)
+        given = list({word.casefold(): word for word in controls.keywords or []}.values())
+        keywords = pick_keywords(task.document) if controls.keywords is None else given
+        absent = lacking(task.document, keywords)
+
+        engine = self.engine
+        form = SourceFormat(engine.tokenizer)
+        prefix = form.controls(keywords, template)
+        room = min(DOCUMENT_TOKENS, engine.max_source_tokens - len(prefix))
+        if room < DOCUMENT_TOKENS // 2:
+            detail = f"take {len(prefix)} tokens, which leaves too few for the document"
+            raise TooLarge(detail, field="controls")
+        present = [word for word in keywords if word not in absent]
+        text = text_around(present, engine.tokenizer, task.document, room)
+        (_, *document), coverage = read_window(engine.tokenizer, f" {text}", room)
+
+        needed = len(form.ids(" ".join(keywords))) + size(trees) * 3 // 2
+        rules = self.rules(max(MAX_NEW_TOKENS, needed))
+        boosted = given if controls.boost_keywords else []
+        for_candidates = _searches(form, rules, task.num_candidates, boosted)
+        for_references = reference_searches(self.settings, rules, task.seed, task.num_references)
+        searches = [*for_candidates, *for_references]
+        engine.decode([*prefix, *document], searches, rules, self.runtime.worker)
+
+        written = dict.fromkeys(self.texts(for_candidates, rules))
+        # If every output ran into the length limit, the document's own opening is safest.
+        candidates = _most_complete(list(written) or [split_sentences(text)[0].text], boosted)
+        candidates = candidates[: task.num_candidates]
+        steering = Steering(
+            keywords=keywords,
+            absent_keywords=absent,
+            template=template or None,
+            similarities=self._similarities(candidates, trees),
+        )
+        references = self.texts(for_references, rules)
+        return Pool(
+            candidates=candidates, references=references, coverage=coverage, steering=steering
+        )
+
+    @property
+    def engine(self) -> DecodingEngine:
+        return self.runtime.model("controllable_model", self._load)
+
+    def rules(self, new_tokens: int = MAX_NEW_TOKENS) -> Rules:
+        """A target has its own start and end token, after the decoder's start."""
+        return replace(self.engine.rules, min_length=0, max_length=new_tokens + 3)
+
+    def texts(self, searches: Sequence[Search], rules: Rules) -> list[str]:
+        def text(tokens: Tokens) -> str:
+            written = " ".join(self.engine.tokenizer.decode(tokens).split())
+            was_cut = len(tokens) == rules.max_length
+            return whole_sentences(written, was_cut) if was_cut else written
+
+        written = (text(tokens) for search in searches for tokens in search.results)
+        return [text for text in written if any(map(str.isalnum, text))]
+
+    @cached_property
+    def _adapter(self) -> Adapter:
+        try:
+            adapter = Adapter(self.settings.controllable_adapter or SHIPPED)
+            _ = adapter.identity
+        except (OSError, ValidationError) as error:
+            raise Unavailable(
+                f"The adapter can't be loaded ({type(error).__name__}). "
+                "Set CONSUM_CONTROLLABLE_ADAPTER to a folder that `consum train` has finished."
+            ) from error
+        return adapter
+
+    def _load(self, weights: Weights) -> DecodingEngine:
+        return DecodingEngine(replace(weights, changes=self._adapter.changes()))
+
+    def _trees(self, controls: Controls) -> list[Node]:
+        if not controls.exemplar:
+            return parse_template(controls.template) if controls.template else []
+        trees = self._parse(controls.exemplar)
+        if size(trees) > MAX_TAGS:
+            detail = f"has {size(trees)} words and signs, and the limit is {MAX_TAGS}"
+            raise InvalidRequest(detail, field="controls.exemplar")
+        return trees
+
+    def _similarities(self, texts: Sequence[str], trees: list[Node]) -> dict[str, float]:
+        if not (trees and syntax.has_english()):
+            return {}
+        return {text: tree_similarity(self._parse(text), trees) for text in texts}
+
+    def _parse(self, text: str) -> list[Node]:
+        syntax.english("An exemplar")  # Loading it takes a second, which the worker should not.
+        return self.runtime.worker.run(lambda: syntax.trees_of(syntax.parse(text, "An exemplar")))
+
+
+def _searches(form: SourceFormat, rules: Rules, count: int, boosted: list[str]) -> list[Search]:
+    if not count:
+        return []
+    width = max(count, MIN_BEAMS)
+    if not boosted:
+        return [BeamSearch(rules, groups=1, group_size=width)]
+    spellings = [
+        [tuple(form.ids(text)) for text in dict.fromkeys([word, word[0].upper() + word[1:]])]
+        for word in boosted
+    ]
+    return [BoostedSearch(rules, width, spellings, cost) for cost in KEYWORD_COSTS]
+
+
+def _most_complete(texts: list[str], keywords: list[str]) -> list[str]:
+    """Selection knows nothing of keywords, so it gets no candidate that lacks more than need be."""
+    missing = [len(lacking(text, keywords)) for text in texts]
+    return [text for text, count in zip(texts, missing, strict=True) if count == min(missing)]
