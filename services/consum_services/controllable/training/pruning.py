@@ -18,8 +18,9 @@ def pruned(parsed: "Doc", draw: random.Random) -> str:
     for token in parsed:
         if _is_optional(token) and draw.random() < share:
             start, end = token.left_edge.i, token.right_edge.i + 1
-            beside = (i for i in (start - 1, end) if 0 <= i < len(parsed))
-            dropped.update(range(start, end), (i for i in beside if parsed[i].text == ","))
+            before, after = parsed[max(0, start - 1) : start].text, parsed[end : end + 1].text
+            was_set_off = after == "," and before in (",", "")
+            dropped.update(range(start - (before == ","), end + was_set_off))
     kept = "".join(" " if token.i in dropped else token.text_with_ws for token in parsed)
     text = re.sub(r"\s+(?=[.,;:?!](?:\s|$))", "", " ".join(kept.split()))
     return text[:1].upper() + text[1:]
@@ -32,4 +33,8 @@ def _is_optional(token: "Token") -> bool:
         return False
     if token.dep_ in _WORDS:
         return before not in ("a", "an")  # The next word might need the other.
+    if token.dep_ == "prep" and token.head.pos_ not in ("NOUN", "PROPN"):
+        # A verb with no object mostly needs the phrase that follows it.
+        roles = {child.dep_ for child in token.head.children if child.i < token.i}
+        return bool(roles & {"dobj", "prep", "auxpass"})
     return token.dep_ in _PHRASES and token.lower_ != "of"
