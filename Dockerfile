@@ -11,6 +11,10 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt docker/requirements.py ./
 RUN python requirements.py "$IMAGE" > requirements.txt \
     && pip install --constraint constraints.txt --requirement requirements.txt
+# For exemplars, and the metrics that parse. spaCy fetches it from GitHub; empty leaves it out.
+ARG SPACY_PIPELINE=en_core_web_sm
+RUN [ "$IMAGE" = gateway ] || pip install --constraint constraints.txt spacy
+RUN [ "$IMAGE" = gateway ] || [ -z "$SPACY_PIPELINE" ] || python -m spacy download "$SPACY_PIPELINE"
 COPY . .
 RUN pip install --no-deps .
 

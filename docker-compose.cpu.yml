@@ -32,6 +32,9 @@ services:
   utility:
     extends: { file: docker-compose.yml, service: utility }
     <<: *model-service
+  controllable:
+    extends: { file: docker-compose.yml, service: controllable }
+    <<: *model-service
   redis:
     extends: { file: docker-compose.yml, service: redis }
 

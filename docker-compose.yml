@@ -67,7 +67,8 @@ services:
       CONSUM_CONSISTENCY_URL: http://fenice:8000
       CONSUM_METRIC_URLS: fizz=http://fizz:8000
       CONSUM_UTILITY_URL: http://utility:8000
-    depends_on: [redis, generator, fenice, fizz, utility]
+      CONSUM_CONTROLLABLE_URL: http://controllable:8000
+    depends_on: [redis, generator, fenice, fizz, utility, controllable]
 
   generator:
     <<: *model-service
@@ -89,6 +90,11 @@ services:
     <<: *model-service
     command: serve utility --host 0.0.0.0
     environment: { <<: *service-settings, CONSUM_WARM: menli }
+
+  controllable:
+    <<: *model-service
+    command: serve controllable --host 0.0.0.0
+    environment: { <<: *service-settings, CONSUM_WARM: controllable }
 
   vllm:
     <<: *http

@@ -14,6 +14,7 @@ resources:
   - fenice
   - fizz
   - utility
+  - controllable
   - vllm
 
 configMapGenerator:

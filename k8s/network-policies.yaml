@@ -31,7 +31,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - { key: app, operator: In, values: [generator, fenice, fizz, utility, redis] }
+      - { key: app, operator: In, values: [generator, fenice, fizz, utility, controllable, redis] }
   ingress:
     - from:
         - podSelector:

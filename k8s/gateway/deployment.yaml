@@ -18,6 +18,7 @@ spec:
             - { name: CONSUM_CONSISTENCY_URL, value: "http://consum-fenice:8000" }
             - { name: CONSUM_METRIC_URLS, value: "fizz=http://consum-fizz:8000" }
             - { name: CONSUM_UTILITY_URL, value: "http://consum-utility:8000" }
+            - { name: CONSUM_CONTROLLABLE_URL, value: "http://consum-controllable:8000" }
           resources:
             requests: { cpu: 500m, memory: 512Mi }
             limits: { memory: 2Gi }

@@ -10,7 +10,7 @@ from tests.servers import require_program
 
 ROOT = Path(__file__).parents[2]
 GPU, CPU = "docker-compose.yml", "docker-compose.cpu.yml"
-MODEL_SERVICES = ("generator", "fenice", "fizz", "utility")
+MODEL_SERVICES = ("generator", "fenice", "fizz", "utility", "controllable")
 
 
 def run(*command, **options):

@@ -50,6 +50,9 @@ def assert_does_the_main_job(http):
     again = http.post("/summarize", json={"document": NOTICE}).json()
     assert (again["summary"], again["cache"]["misses"]) == (first["summary"], 0)
 
+    steered = {"document": NOTICE, "controls": {"keywords": ["ferry"]}, "metrics": []}
+    assert http.post("/summarize", json=steered).json()["controls"]["keyword_inclusion"] == 1
+
     request = {"summaries": [FALSE_SUMMARY], "metrics": ["support", "fenice", "fizz"]}
     [results] = http.post("/score", json={"document": NOTICE, **request}).json()["results"]
     for metric in request["metrics"]:

@@ -16,7 +16,7 @@ def servers(tmp_path_factory):
 def test_every_container_takes_part_in_the_main_job(servers):
     assert_does_the_main_job(servers["gateway"].http)
     for name in MODEL_SERVICES:
-        route = "/generate" if name == "generator" else "/score"
+        route = "/generate" if name in ("generator", "controllable") else "/score"
         assert servers[name].metric("consum_requests_total", route=route, status="200"), name
 
 
