@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import httpx
@@ -21,10 +22,16 @@ CONSUM = [sys.executable, "-m", "consum"]
 
 def require_program(name, install_hint):
     """Its path. Without it a test skips, except in CI, where it fails."""
-    if path := shutil.which(name):
-        return path
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    return give_up(f"{name} is missing: {install_hint}")
+    return shutil.which(name) or _give_up(f"{name} is missing: {install_hint}")
+
+
+def require_english():
+    if not find_spec("en_core_web_sm"):
+        _give_up("spaCy's English pipeline is missing: run .ci/install-spacy")
+
+
+def _give_up(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def free_port():
