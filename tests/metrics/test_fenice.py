@@ -1,10 +1,10 @@
 """FENICE against a plain reading of its definition."""
 
-import os
 from statistics import fmean
 
 import pytest
 from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
+from tests.servers import require_english
 
 from consum_core.errors import TooLarge, Unavailable
 from consum_core.sentences import split_sentences
@@ -100,8 +100,7 @@ def test_a_missing_splitter_names_its_setting(load, score, monkeypatch):
 
 
 def test_spacy_splits_where_it_is_installed(load, score):
-    if not os.environ.get("CI"):
-        pytest.importorskip("en_core_web_sm", reason="run .ci/install-spacy")
+    require_english()
     metric = load("fenice", fenice_splitter="spacy")
     [result] = score(metric, FALSE_SUMMARY, document=NOTICE)
     assert [claim.span for claim in result.claims] == [(0, 47), (48, 77)]

@@ -88,6 +88,11 @@ def test_calibrate_writes_a_file_that_only_the_same_checker_loads(
     other = new_checker(**tiny_settings, support_calibration=output, support_weights="base")
     with pytest.raises(consum.Unavailable, match=r"was fitted to .*weights:none"):
         other(NOTICE, TRUE_SUMMARY)
+    halved = written["signature"].replace("precision:float32", "precision:bfloat16")
+    output.write_text(json.dumps(written | {"signature": halved}))
+    on_another_machine = new_checker(**tiny_settings, support_calibration=output)
+    assert "|precision:bfloat16|" in on_another_machine.signature()
+
     output.write_text(json.dumps(written | {"version": 2}))
     with pytest.raises(consum.Unavailable, match="not a version 1 calibration file"):
         new_checker(**tiny_settings, support_calibration=output).signature()

@@ -1,0 +1,40 @@
+import pytest
+import torch
+from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
+
+from consum_core.internal import ScoreTask
+from consum_core.settings import Settings
+from consum_services.consistency.support.metric import Support
+from consum_services.runtime.models import Runtime
+
+USES = ["bart_model", "support_model", "menli_model", "fenice_model", "bertscore_model"]
+HALF, FULL = "bfloat16", "float32"
+
+
+@pytest.mark.parametrize(
+    ("has_instructions", "given", "expected"),
+    [
+        (True, {}, [HALF, HALF, HALF, FULL, FULL]),
+        (False, {}, [FULL] * 5),
+        (True, {"nli_model": "some/other"}, [HALF, FULL, FULL, FULL, FULL]),
+        (True, {"profile": "paper"}, [FULL] * 5),
+        (True, {"device": "cuda"}, [FULL] * 5),
+        (True, {"precision": FULL}, [FULL] * 5),
+        (False, {"precision": HALF}, [HALF] * 5),
+    ],
+)
+def test_only_what_was_checked_defaults_to_bfloat16(monkeypatch, has_instructions, given, expected):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_instructions})
+    runtime = Runtime(Settings(**{"device": "cpu"} | given))
+    assert [runtime.precision(use) for use in USES] == expected
+
+
+def test_bfloat16_agrees_with_float32_and_does_not_depend_on_the_batch():
+    def scores(metric, *summaries):
+        task = ScoreTask(metric="support", summaries=list(summaries), document=NOTICE)
+        return [result.score for result in metric.score(task)]
+
+    half, full = (Support("support", Runtime(Settings(precision=name))) for name in (HALF, FULL))
+    together = scores(half, TRUE_SUMMARY, FALSE_SUMMARY)
+    assert together == pytest.approx(scores(full, TRUE_SUMMARY, FALSE_SUMMARY), abs=0.02)
+    assert together == scores(half, TRUE_SUMMARY) + scores(half, FALSE_SUMMARY)
