@@ -19,6 +19,7 @@ from consum_core.calibration import (
     without_threshold,
 )
 from consum_core.errors import InvalidRequest, TooLarge, Unavailable
+from consum_core.selection import numeric
 
 _LABELS = {
     **dict.fromkeys(["1", "true", "yes", "y", "supported", "consistent"], True),
@@ -49,7 +50,7 @@ def calibrate(
     signatures = {without_threshold(result.signature) for result in results}
     if len(signatures) > 1:
         raise Unavailable("The server's checker changed during the run. Run it again.")
-    scores = [result.score for result in results]
+    scores = numeric([result.score for result in results])
     threshold = fit_threshold(scores, consistent)
     folds = folds_by_document([example.document for example in examples])
     held_out = held_out_verdicts(scores, consistent, folds)

@@ -118,8 +118,8 @@ class Claim(Response):
 
 
 class MetricResult(Response):
-    score: float
-    """Higher is better."""
+    score: float | None
+    """Higher is better. Only the study's metrics give null: they found nothing to score."""
     signature: str = ""
     verdict: Verdict | None = None
     claims: list[Claim] | None = None

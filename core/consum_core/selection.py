@@ -7,6 +7,12 @@ from statistics import fmean, stdev
 PUBLISHED_EPSILON = 2e-8
 
 
+def numeric(scores: Sequence[float | None]) -> list[float]:
+    """A text in which a metric found nothing to score ranks with the worst of the others."""
+    worst = min((score for score in scores if score is not None), default=0.0)
+    return [worst if score is None else score for score in scores]
+
+
 def z_scores(scores: Sequence[float], sd_floor: float) -> list[float]:
     """The floor keeps a negligible spread, like 0.991 against 0.993, from being a full vote."""
     if min(scores) == max(scores):

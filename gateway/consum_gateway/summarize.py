@@ -107,13 +107,15 @@ class Summarization:
         consensus: Sequence[MetricResult],
     ) -> list[Candidate]:
         floor, weight = self._plan.settings.sd_floor, self._plan.request.weight
-        z_consistency = selection.z_scores([result.score for result in consistency], floor)
-        z_consensus = selection.z_scores([result.score for result in consensus], floor)
+        by_document = selection.numeric([result.score for result in consistency])
+        by_references = selection.numeric([result.score for result in consensus])
+        z_consistency = selection.z_scores(by_document, floor)
+        z_consensus = selection.z_scores(by_references, floor)
         return [
             Candidate(
                 text=text,
-                consistency=consistency[i].score,
-                consensus=consensus[i].score,
+                consistency=by_document[i],
+                consensus=by_references[i],
                 z_consistency=z_consistency[i],
                 z_consensus=z_consensus[i],
                 final=selection.final_score(z_consensus[i], z_consistency[i], weight),

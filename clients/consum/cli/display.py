@@ -84,7 +84,8 @@ def _print_metrics(console: Console, results: Mapping[str, MetricResult]) -> Non
     for name, result in results.items():
         verdict = Text(result.verdict or "", _COLOURS.get(result.verdict or "", ""))
         note = Text("its token limit cut a text" if result.truncated else "", "yellow")
-        table.add_row(plain(name, "bold"), f"{result.score:6.3f}", verdict, note)
+        score = "nothing to score" if result.score is None else f"{result.score:6.3f}"
+        table.add_row(plain(name, "bold"), score, verdict, note)
     if results:
         console.print(table)
 

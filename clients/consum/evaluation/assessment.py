@@ -78,7 +78,8 @@ def _measure(
     if column.against == "document":
         context = {"document": document}
     scores = measurer.scored(name, column.metric, list(sent.values()), **context)
-    return {text: scores[sent[text]].score for text in texts}
+    numbers = selection.numeric([scores[sent[text]].score for text in texts])
+    return dict(zip(texts, numbers, strict=True))
 
 
 class _Chooser:
@@ -141,5 +142,6 @@ class _Chooser:
 
 def _z_scores(texts: list[str], scores: Mapping[str, Score]) -> tuple[list[float], float]:
     """As published, with no floor. -> the z-scores, and the seconds that scoring took"""
-    z_scores = selection.z_scores([scores[text].score for text in texts], sd_floor=0)
+    numbers = selection.numeric([scores[text].score for text in texts])
+    z_scores = selection.z_scores(numbers, sd_floor=0)
     return z_scores, sum(score.seconds for score in scores.values())

@@ -24,7 +24,8 @@ class Texts(NamedTuple):
 
 
 class Score(NamedTuple):
-    score: float
+    score: float | None
+    """None where the metric found nothing to score."""
     seconds: float
     """This text's share of its request."""
     verdict: str | None = None
