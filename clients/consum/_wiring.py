@@ -51,10 +51,10 @@ def embedded_server(**given: Any) -> Iterator[str]:
         yield _in_background(gateway, "gateway", stack)
 
 
-def pull_models(on_progress: Callable[[Progress], object], **given: Any) -> "Pulled":
+def pull_models(on_progress: Callable[[Progress], object], study: bool, **given: Any) -> "Pulled":
     from consum_services.runtime.pull import pull
 
-    return pull(_runtime(given), on_progress)
+    return pull(_runtime(given), on_progress, study)
 
 
 def train_adapter(

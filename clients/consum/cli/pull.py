@@ -9,6 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--profile", choices=options.PROFILES, help="default: full on a GPU, quick elsewhere"
     )
+    parser.add_argument(
+        "--study", action="store_true", help="also the models of the study's metrics (3 GB)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -18,7 +21,8 @@ def run(arguments: argparse.Namespace) -> int:
     from consum_core.errors import Unavailable
 
     with readable_settings_errors(), show_progress() as on_progress:
-        pulled = pull_models(on_progress, **options.given(arguments, ["profile"]))
+        given = options.given(arguments, ["profile"])
+        pulled = pull_models(on_progress, arguments.study, **given)
     for identity, folder in pulled.folders.items():
         print(identity, folder, sep="\t")
     if pulled.failures:

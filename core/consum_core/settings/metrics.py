@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, PositiveInt
 
 from consum_core.settings import checkpoints
 from consum_core.settings.base import SettingsGroup
+from consum_core.settings.study_metrics import StudyMetricSettings
 from consum_core.settings.support import SupportSettings
 
 SplitterName = Literal["consum", "spacy", "nltk"]
@@ -16,7 +17,7 @@ def _none_by_name(value: object) -> object:
     return None if value == "none" else value
 
 
-class MetricSettings(SupportSettings, SettingsGroup):
+class MetricSettings(SupportSettings, StudyMetricSettings, SettingsGroup):
     nli_model: str = checkpoints.NLI_BASE
     """The NLI model of every metric whose own model is unset."""
     menli_model: str | None = None

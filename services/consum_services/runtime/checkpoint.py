@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from functools import cached_property
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,21 @@ class Checkpoint:
                 [*filter(None, [tokenizer.normalizer]), *spaced]
             )
         return tokenizer
+
+    @cached_property
+    def weight_count(self) -> int:
+        """From the files' headers."""
+        count = 0
+        for file in set(self._tensor_files.values()):
+            if file.suffix == ".bin":
+                # Tied weights are listed under each of their names.
+                count += sum(
+                    {t.data_ptr(): t.numel() for t in _read_pickled(file).values()}.values()
+                )
+            else:
+                tensors = safe_open(file, "pt")
+                count += sum(prod(tensors.get_slice(n).get_shape()) for n in tensors.offset_keys())
+        return count
 
     def has_tensor(self, name: str) -> bool:
         return name in self._tensor_files

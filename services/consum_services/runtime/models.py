@@ -1,9 +1,12 @@
-"""The models of one process. Each loads on first use, and equal checkpoints share weights."""
+"""The models of one process. Each loads on first use, and equal checkpoints share weights.
+
+A model either stays for good (`Runtime.model`) or is borrowed within a budget (`Runtime.borrow`).
+"""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +15,7 @@ import torch
 from consum_core.errors import Unavailable
 from consum_core.settings import Settings
 from consum_core.settings.serving import Precision
+from consum_services.runtime.budget import Budget
 from consum_services.runtime.checkpoint import Checkpoint
 from consum_services.runtime.job import Cancelled, current_job
 from consum_services.runtime.layers import Weights
@@ -46,6 +50,7 @@ class Runtime:
         self._checkpoints: dict[str, Checkpoint] = {}
         self._models: dict[object, Any] = {}
         self._loading: dict[object, threading.Lock] = defaultdict(threading.Lock)
+        self._budget = Budget(round(settings.study_memory_gb * 1e9))
 
     def identity(self, setting: str) -> str:
         """The model's name and revision, for a signature. It loads no weights."""
@@ -75,20 +80,42 @@ class Runtime:
         """`load` runs on the worker, once per checkpoint and precision."""
         weights = self.weights(setting, precision)
         key = (weights.checkpoint.source, weights.dtype, load)
-        with self._checkpoint(setting), self._loading[key]:
+        with self._loading[key]:
             if key not in self._models:
-                current_job().report(f"load {weights.checkpoint.name}")
-                self._models[key] = self.worker.submit(lambda: load(weights)).result()
+                self._models[key] = self._load(setting, weights, load)
         model: T = self._models[key]
         return model
 
-    def nli(self, setting: str, precision: Precision | None = None) -> NliEngine:
-        return self.model(setting, self._load_nli, precision)
+    def borrow(self, setting: str, load: Callable[[Weights], T]) -> AbstractContextManager[T]:
+        """Like `model`, but once the block ends it may be dropped to make room for another. Do not
+        borrow a second model inside the block."""
+        weights = self.weights(setting)
+        key = (weights.checkpoint.source, weights.dtype, load)
+        if key in self._models:
+            return nullcontext(self._models[key])
+        with self._checkpoint(setting) as checkpoint:
+            size = checkpoint.weight_count * weights.dtype.itemsize
+        if size > self._budget.capacity:
+            raise Unavailable(
+                f"The model {checkpoint.source} takes {size / 1e9:.3g} GB in "
+                f"{self.precision(setting)}, and CONSUM_STUDY_MEMORY_GB is "
+                f"{self.settings.study_memory_gb:g}. Raise it, or set CONSUM_{setting.upper()} to "
+                "a smaller model."
+            )
+        return self._budget.borrow(key, size, lambda: self._load(setting, weights, load))
 
-    def _load_nli(self, weights: Weights) -> NliEngine:
+    def nli(self, setting: str, precision: Precision | None = None) -> NliEngine:
+        return self.model(setting, self.load_nli, precision)
+
+    def load_nli(self, weights: Weights) -> NliEngine:
         default_tokens = 1024 if self.device.type == "cpu" else 16384
         batch_tokens = self.settings.nli_batch_tokens or default_tokens
         return NliEngine(weights.checkpoint, load_classifier(weights), self.worker, batch_tokens)
+
+    def _load(self, setting: str, weights: Weights, load: Callable[[Weights], T]) -> T:
+        with self._checkpoint(setting):
+            current_job().report(f"load {weights.checkpoint.name}")
+            return self.worker.submit(lambda: load(weights)).result()
 
     @contextmanager
     def _checkpoint(self, setting: str) -> Iterator[Checkpoint]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from consum_core.api import Progress
 from consum_core.errors import Unavailable
 from consum_core.settings import Settings
+from consum_core.settings.study_metrics import StudyMetricSettings
 from consum_services.runtime.job import watched
 from consum_services.runtime.models import Runtime
 
@@ -17,17 +18,23 @@ class Pulled(NamedTuple):
     failures: list[str]
 
 
-def model_settings(settings: Settings) -> list[str]:
-    """The names of the settings whose model some request could load."""
+def model_settings(settings: Settings, study: bool = False) -> list[str]:
+    """The names of the settings whose model some request could load. Those of the study's
+    metrics count only with `study`, or where they are set: they come to 3 GB."""
+    left_out = {"llm_model"}  # That one is on another server.
+    if not study:
+        left_out |= StudyMetricSettings.model_fields.keys() - settings.model_fields_set
     named = [name for name, value in settings if name.endswith("_model") and value]
-    return [name for name in named if name != "llm_model"]  # That one is on another server.
+    return [name for name in named if name not in left_out]
 
 
-def pull(runtime: Runtime, on_progress: Callable[[Progress], object]) -> Pulled:
+def pull(
+    runtime: Runtime, on_progress: Callable[[Progress], object], study: bool = False
+) -> Pulled:
     """A model that can't be had does not stop the others."""
     pulled = Pulled({}, [])
     with watched("pull", on_progress):
-        for setting in model_settings(runtime.settings):
+        for setting in model_settings(runtime.settings, study):
             try:
                 pulled.folders[runtime.identity(setting)] = runtime.download(setting)
             except Unavailable as error:

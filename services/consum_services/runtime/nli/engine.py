@@ -34,6 +34,9 @@ class NliEngine:
     def tokens_served(self) -> int:
         return self._batcher.tokens_served
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
     def judge(self, pairs: Sequence[Pair], max_tokens: int) -> list[Judgement]:
         """Blocks until done; equal pairs run once. A pair over `max_tokens`, or over the model's
         own limit, loses tokens from its longer side and is marked `truncated`."""
