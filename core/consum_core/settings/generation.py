@@ -13,7 +13,7 @@ Sampling = Literal["nucleus", "epsilon"]
 class GenerationSettings(SettingsGroup):
     bart_model: str = checkpoints.BART
     """Any BART summarization checkpoint."""
-    candidate_decoding: Literal["diverse_beam", "beam", Sampling] = "diverse_beam"
+    candidate_decoding: Literal["diverse_beam", "beam", Sampling] = "beam"
     """How BART decodes candidates."""
     reference_decoding: Sampling = "epsilon"
     """How BART samples pseudo-references."""

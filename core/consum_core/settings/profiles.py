@@ -6,7 +6,12 @@ from consum_core.settings import checkpoints
 
 Profile = Literal["quick", "full", "paper"]
 
-_FULL = {"nli_model": checkpoints.NLI_LARGE, "num_candidates": 16, "num_references": 64}
+_FULL = {
+    "nli_model": checkpoints.NLI_LARGE,
+    "candidate_decoding": "diverse_beam",
+    "num_candidates": 16,
+    "num_references": 64,
+}
 _PAPER = _FULL | {
     "precision": "float32",
     "consistency": "fenice",

@@ -9,7 +9,7 @@ from consum_core.settings.base import CommaSeparated, SettingsGroup
 class SelectionSettings(SettingsGroup):
     generator: str = "bart"
     """The default generator. With an LLM configured, it is `llm`."""
-    num_candidates: int = Field(5, ge=1)
+    num_candidates: int = Field(4, ge=1)
     """Candidates to generate."""
     num_references: int = Field(0, ge=0)
     """Pseudo-references to sample. With 0, the candidates serve."""

@@ -8,6 +8,7 @@ from consum_core.internal import GenerateTask, Pool
 from consum_core.sentences import split_sentences
 from consum_core.settings import Settings, checkpoints
 from consum_core.settings.generation import GenerationSettings
+from consum_core.settings.profiles import PROFILES
 from consum_core.signature import signature
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
@@ -27,7 +28,7 @@ class Bart(Generator):
         settings = self.settings
         options = settings.model_dump(include=set(GenerationSettings.model_fields) - {"bart_model"})
         model, precision = self.runtime.identity("bart_model"), self.runtime.precision("bart_model")
-        as_published = GenerationSettings.model_construct(published_decoding=True).model_dump()
+        as_published = dict(GenerationSettings.model_construct()) | PROFILES["paper"]
         published = (
             options.items() <= as_published.items()
             and checkpoints.is_checkpoint(model, checkpoints.BART)
