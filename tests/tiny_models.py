@@ -94,3 +94,25 @@ def save_classifier(folder, model_type, labels, **options):
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(model_type, **_classifier_options(labels), **options)
     return _save(transformers.AutoModelForSequenceClassification.from_config(config), folder)
+
+
+def save_study_models(folder):
+    """-> the settings of the study's metrics, but for the NLI model that they share"""
+    torch.manual_seed(0)
+    bert = transformers.BertConfig(**_classifier_options(["start", "end"]))
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4}
+    ids = {"pad_token_id": 1, "decoder_start_token_id": 1, "eos_token_id": 2}
+    t5 = transformers.T5Config(
+        vocab_size=_VOCABULARY, feed_forward_proj="gated-gelu", **sizes, **ids
+    )
+    instructed = _save(transformers.T5ForConditionalGeneration(t5), folder / "t5")
+    masked = _save(transformers.BertForMaskedLM(bert), folder / "mlm")
+    transformers.AutoTokenizer.from_pretrained(masked, mask_token="<pad>").save_pretrained(masked)
+    return {
+        "mnli_doc_model": save_bert(folder / "mnli"),
+        "arc_nli_retrieval_model": _save(transformers.BertModel(bert), folder / "encoder"),
+        "cloze_mlm_model": masked,
+        "qa_question_model": instructed,
+        "qa_reader_model": _save(transformers.BertForQuestionAnswering(bert), folder / "reader"),
+        "flan_judge_model": instructed,
+    }

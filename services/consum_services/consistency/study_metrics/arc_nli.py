@@ -18,7 +18,7 @@ from consum_services.consistency.study_metrics.parts.metric import (
 from consum_services.consistency.study_metrics.parts.phrases import from_parses
 from consum_services.consistency.study_metrics.parts.windows import sentences_of
 from consum_services.runtime.layers import Weights
-from consum_services.runtime.stock import load_packed
+from consum_services.runtime.packed import load_packed
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -42,7 +42,7 @@ class Filler(PairEncoder):
         if not hidden or hidden[-1] >= pair.second_kept:
             return Finding([], pair.truncated)
         places = [second_start(pair) + i for i in hidden]
-        # Only the masks go through the vocabulary-wide layer, which is a third of a pass.
+        # Only the masks go through the vocabulary-wide layer.
         head = self.model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda _, inputs: inputs[0][:, places]):
             confidence, filled = self.forward(pair).logits[0].float().softmax(dim=1).max(dim=1)

@@ -12,13 +12,17 @@ from consum_services.consistency.study_metrics.parts.metric import (
     StudyMetric,
     each,
 )
-from consum_services.consistency.study_metrics.parts.rubric import RATINGS, RUBRIC
 from consum_services.consistency.study_metrics.parts.windows import windows_of
 from consum_services.runtime.models import Runtime
 from consum_services.runtime.plugins import Metric
 
 WINDOW_TOKENS = 768
-_PROMPT = "Document: {document}\n\nSummary: {summary}\n\n" + RUBRIC
+RATINGS = range(1, 6)
+# Flan was tuned on listed options. Given a bare scale, it rates true and false summaries alike.
+_PROMPT = (
+    '{document}\n\nBased on that text, is this summary true? "{summary}"\n\nOPTIONS:\n- 1: no\n'
+    "- 2: probably not\n- 3: impossible to say\n- 4: probably\n- 5: yes\nAnswer with the number."
+)
 
 
 def judge(name: str, runtime: Runtime) -> Metric:

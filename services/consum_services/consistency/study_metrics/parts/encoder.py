@@ -8,7 +8,7 @@ from tokenizers import Encoding
 from consum_services.consistency.study_metrics.parts.metric import MAX_TOKENS
 from consum_services.runtime.layers import Weights
 from consum_services.runtime.nli.pairs import PairTemplate, TokenizedPair
-from consum_services.runtime.stock import load_packed
+from consum_services.runtime.packed import load_packed
 
 
 class PairEncoder:

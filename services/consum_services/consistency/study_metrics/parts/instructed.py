@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
 from consum_services.runtime.layers import Weights
-from consum_services.runtime.stock import load_packed
+from consum_services.runtime.packed import load_packed
 
 
 class Instructed:

@@ -41,15 +41,12 @@ class StudyMetric(Metric):
         """One finding per claim, which must not depend on the other claims."""
 
     def signature(self) -> str:
-        return signature(self.name, version=1, published=False, **self.options())
+        models = {role: self.model_signature(role) for role in self.models}
+        return signature(self.name, version=1, published=False, **models)
 
-    def options(self) -> dict[str, object]:
-        """Everything but the code that decides a score."""
-        runtime = self.runtime
-        return {
-            role: f"{runtime.identity(setting)},{runtime.precision(setting)}"
-            for role, setting in zip(self.models, map(self._setting, self.models), strict=True)
-        }
+    def model_signature(self, role: str) -> str:
+        setting = self._setting(role)
+        return f"{self.runtime.identity(setting)},{self.runtime.precision(setting)}"
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
         stated = task.claims or [self._statements(summary) for summary in task.summaries]

@@ -91,8 +91,7 @@ class QuestionMetric(StudyMetric):
         """The two metrics are separate tasks. Whichever comes first does the work for both."""
         if current_job().no_store or not self.settings.cache_bytes:
             return work()
-        setting, runtime = self.models[role], self.runtime
-        result: T = _once((runtime.identity(setting), runtime.precision(setting), key), work)
+        result: T = _once((self.model_signature(role), key), work)
         return result
 
 
