@@ -47,7 +47,7 @@ def probabilities(engine, max_tokens):
 
 @pytest.fixture(scope="module")
 def real_engine():
-    return load(checkpoints.NLI_BASE)
+    return load(checkpoints.NLI_BASE, precision="float32")
 
 
 def test_the_lean_pass_matches_the_stock_model_on_real_weights(real_engine):

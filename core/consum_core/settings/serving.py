@@ -31,6 +31,11 @@ class ServingSettings(SettingsGroup):
     `quick`'s own models on a CPU that has instructions for it."""
     nli_batch_tokens: PositiveInt | None = None
     """Tokens in one NLI batch. Unset, it is 1,024 on a CPU and 16,384 on a GPU."""
+    decoding_cache_bytes: PositiveInt | None = None
+    """Memory for the keys and values of the requests that one BART model decodes together. Unset,
+    it is 500 MB, and a larger request runs alone. The GPU's fast paths set aside 6 GB."""
+    gpu_fast_paths: bool = False
+    """Use fused attention and CUDA graphs. They need a GPU, and have not yet run on one."""
     generator_url: ServiceUrl | None = None
     """The generator service. Unset, `consum serve` runs it in its own process."""
     consistency_url: ServiceUrl | None = None

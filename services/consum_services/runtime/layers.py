@@ -1,5 +1,6 @@
 """The layers that the lean models are made of, for inference on any device."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
@@ -8,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from consum_core.errors import Unavailable
 from consum_services.runtime.checkpoint import Checkpoint
 
 
@@ -81,6 +83,15 @@ class Weights:
     dtype: torch.dtype
     changes: Mapping[str, tuple[Tensor, Tensor]] = field(default_factory=dict)
     """An adapter's: for a weight, two matrices whose product is added to it."""
+    fast_paths: bool = False
+    """Whether the models built from these use Triton and CUDA graphs."""
+    cache_bytes: int | None = None
+    """What a decoder built from these may hold of keys and values."""
+
+    def __post_init__(self) -> None:
+        is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
+        if self.fast_paths and self.device.type == "cpu" and not is_interpreted:
+            raise Unavailable("The fast paths need a GPU. Unset CONSUM_GPU_FAST_PATHS.")
 
     def tensor(self, name: str) -> Tensor:
         """In the dtype that it is stored in, unless it is changed."""

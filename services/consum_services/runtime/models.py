@@ -72,7 +72,10 @@ class Runtime:
         with self._checkpoint(setting) as checkpoint:
             _ = checkpoint.folder
         dtype = getattr(torch, precision or self.precision(setting))
-        return Weights(checkpoint, self.device, dtype)
+        fast_paths, cache_bytes = self.settings.gpu_fast_paths, self.settings.decoding_cache_bytes
+        return Weights(
+            checkpoint, self.device, dtype, fast_paths=fast_paths, cache_bytes=cache_bytes
+        )
 
     def model(
         self, setting: str, load: Callable[[Weights], T], precision: Precision | None = None

@@ -1,7 +1,7 @@
-"""A lean forward pass of BART (Lewis et al., 2020), for many hypotheses about one source.
+"""A lean forward pass of BART (Lewis et al., 2020), for many hypotheses about a few sources."""
 
-The source's keys and values exist once. All rows attend to them as the queries of one sequence.
-"""
+from collections.abc import Iterator
+from typing import Protocol
 
 import torch
 import torch.nn.functional as F
@@ -11,6 +11,26 @@ from consum_services.runtime.layers import FeedForward, Linear, Weights
 
 _EPS = 1e-5
 _POSITION_OFFSET = 2
+
+
+class Memory(Protocol):
+    """What the rows of a step attend to. Both methods give [rows, hidden]."""
+
+    def attend_past(self, layer: int, qkv: Tensor) -> Tensor:
+        """Keeps the newest keys and values too. qkv is [rows, 3, heads, head size]."""
+
+    def attend_source(self, layer: int, q: Tensor) -> Tensor:
+        """q is [rows, heads, head size]."""
+
+
+def attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    """[batch, heads, tokens, head size] each -> [batch * queries, hidden]"""
+    return F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2).flatten(0, 1)
+
+
+def by_head(x: Tensor) -> Tensor:
+    """[tokens, parts, heads, head size] -> [parts, 1, heads, tokens, head size]"""
+    return x.unsqueeze(0).permute(2, 0, 3, 1, 4)
 
 
 class _Layer:
@@ -25,19 +45,14 @@ class _Layer:
             weights.norm(f"{name}.final_layer_norm", _EPS),
         )
 
-    def _by_head(self, x: Tensor, parts: int) -> Tensor:
-        """[tokens, parts * hidden] -> [parts, 1, heads, tokens, head size]"""
-        return x.view(1, len(x), parts, self._heads, -1).permute(2, 0, 3, 1, 4)
-
-    @staticmethod
-    def _attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-        """-> [batch * queries, hidden]"""
-        return F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2).flatten(0, 1)
+    def _split(self, x: Tensor, parts: int) -> Tensor:
+        """[tokens, parts * hidden] -> [tokens, parts, heads, head size]"""
+        return x.view(len(x), parts, self._heads, -1)
 
 
 class EncoderLayer(_Layer):
     def __call__(self, x: Tensor) -> Tensor:
-        context = self._attend(*self._by_head(self._qkv(x), parts=3))
+        context = attend(*by_head(self._split(self._qkv(x), parts=3)))
         return self._feed_forward(self._norm(x + self._output(context)))
 
 
@@ -51,16 +66,13 @@ class DecoderLayer(_Layer):
         self._source_norm = weights.norm(f"{cross}_layer_norm", _EPS)
 
     def read(self, encoded: Tensor) -> Tensor:
-        """-> the source's keys and values, [2, 1, heads, tokens, head size]"""
-        return self._by_head(self._source_kv(encoded), parts=2).contiguous()
+        return self._split(self._source_kv(encoded), parts=2)
 
-    def __call__(self, x: Tensor, past: Tensor, source: Tensor) -> Tensor:
-        """x is [rows, hidden]. `past` is [2, rows, heads, length, head size], and this step fills
-        its last position."""
-        qkv = self._qkv(x).view(len(x), 3, self._heads, -1).transpose(0, 1)
-        past[:, :, :, -1] = qkv[1:]
-        x = self._norm(x + self._output(self._attend(qkv[0].unsqueeze(2), *past)))
-        context = self._attend(*self._by_head(self._source_query(x), parts=1), *source)
+    def __call__(self, x: Tensor, memory: Memory, index: int) -> Tensor:
+        """[rows, hidden] -> the same"""
+        context = memory.attend_past(index, self._split(self._qkv(x), parts=3))
+        x = self._norm(x + self._output(context))
+        context = memory.attend_source(index, self._split(self._source_query(x), parts=1)[:, 0])
         return self._feed_forward(self._source_norm(x + self._source_output(context)))
 
 
@@ -72,9 +84,8 @@ class _Embedding:
         self._positions = weights.tensor(f"{name}.embed_positions.weight")[_POSITION_OFFSET:]
         self._norm = weights.norm(f"{name}.layernorm_embedding", _EPS)
 
-    def __call__(self, ids: list[int], positions: slice) -> Tensor:
-        tokens = self._tokens[torch.tensor(ids, device=self._tokens.device)].float()
-        return self._norm(tokens * self._scale + self._positions[positions])
+    def __call__(self, ids: Tensor, positions: Tensor | slice) -> Tensor:
+        return self._norm(self._tokens[ids].float() * self._scale + self._positions[positions])
 
 
 class LeanBart:
@@ -82,8 +93,14 @@ class LeanBart:
         checkpoint, config = weights.checkpoint, weights.checkpoint.config
         if config.model_type != "bart" or config.activation_function != "gelu":
             raise ValueError("it is not a BART model")
-        self.max_source_tokens: int = config.max_position_embeddings
-        self._weights = weights
+        self.max_tokens: int = config.max_position_embeddings
+        self.device, self.dtype = weights.device, weights.dtype
+        self.layers: int = config.decoder_layers
+        self.heads: int = config.decoder_attention_heads
+        self.head_size: int = config.d_model // self.heads
+        self.cache_bytes_per_token = (
+            self.layers * 2 * self.heads * self.head_size * self.dtype.itemsize
+        )
 
         root = "model." if checkpoint.has_tensor("model.encoder.layers.0.fc1.weight") else ""
         # Which of its tied copies a checkpoint keeps depends on what saved it.
@@ -92,6 +109,7 @@ class LeanBart:
         if shared is None or not config.tie_word_embeddings:
             raise ValueError("it has no shared token embedding")
         tokens = weights.tensor(shared)
+        self.vocabulary = len(tokens)
         bias = tokens.new_zeros(len(tokens))
         if checkpoint.has_tensor("final_logits_bias"):
             bias = weights.tensor("final_logits_bias").flatten()
@@ -108,24 +126,17 @@ class LeanBart:
             for index in range(config.decoder_layers)
         ]
 
-    def read(self, ids: list[int]) -> list[Tensor]:
-        """Runs the encoder. -> each decoder layer's keys and values of the source"""
-        x = self._source_embedding(ids, slice(len(ids)))
+    def read(self, ids: list[int]) -> Iterator[Tensor]:
+        """Runs the encoder.
+        -> each decoder layer's keys and values of the source, [tokens, 2, heads, head size]"""
+        x = self._source_embedding(torch.tensor(ids, device=self.device), slice(len(ids)))
         for layer in self._encoder:
             x = layer(x)
-        return [layer.read(x) for layer in self._decoder]
+        return (layer.read(x) for layer in self._decoder)
 
-    def allocate_past(self, rows: int, max_length: int) -> Tensor:
-        """-> [layers, 2, rows, heads, max length, head size]"""
-        config = self._weights.checkpoint.config
-        heads = config.decoder_attention_heads
-        shape = (len(self._decoder), 2, rows, heads, max_length, config.d_model // heads)
-        return torch.empty(shape, dtype=self._weights.dtype, device=self._weights.device)
-
-    def step(self, ids: list[int], past: Tensor, source: list[Tensor]) -> Tensor:
-        """Each row's newest token -> its next token's logits, [rows, vocabulary]"""
-        length = past.shape[-2]
-        x = self._target_embedding(ids, slice(length - 1, length))
-        for layer, layer_past, layer_source in zip(self._decoder, past, source, strict=True):
-            x = layer(x, layer_past, layer_source)
+    def step(self, ids: Tensor, positions: Tensor, memory: Memory) -> Tensor:
+        """Each row's newest token and its position -> the next one's logits, [rows, vocabulary]"""
+        x = self._target_embedding(ids, positions)
+        for index, layer in enumerate(self._decoder):
+            x = layer(x, memory, index)
         return self._head(x).float()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from consum_services.runtime.decoding.search import Rules, Tokens
+from consum_services.runtime.decoding.search import Rules, ShortlistSearch, Tokens
 
 
 class Beam(NamedTuple):
@@ -28,13 +28,15 @@ class Group:
 _score = attrgetter("score")
 
 
-class BeamSearch:
+class BeamSearch(ShortlistSearch):
     def __init__(self, rules: Rules, groups: int, group_size: int, penalty: float = 0) -> None:
         self._rules = rules
         self._group_size = group_size
         self._penalty = penalty
         self._groups = [Group([Beam(0, (rules.decoder_start_token_id,))]) for _ in range(groups)]
         self.width = groups * group_size
+        # Other groups penalise fewer than `width` tokens, so no later one can reach the top 2k.
+        self.depth = self.width + group_size
 
     @property
     def running(self) -> list[Tokens]:
@@ -48,10 +50,11 @@ class BeamSearch:
         return [beam.tokens for beam in sorted(finished, key=_score, reverse=True)]
 
     def advance(self, log_probs: Tensor) -> None:
+        self.choose(*log_probs.topk(min(self.depth, log_probs.shape[1])))
+
+    def choose(self, scores: Tensor, tokens: Tensor) -> None:
         running = self.running
-        # Other groups penalise fewer than `width` tokens, so no later one can reach the top 2k.
-        top = log_probs.topk(min(self.width + self._group_size, log_probs.shape[1]))
-        scores, tokens = top.values.cpu().numpy(), top.indices.tolist()
+        top_scores, top_tokens = scores.cpu().numpy(), tokens.tolist()
         is_forced = self._rules.forced_token(len(running[0])) is not None
         penalty = 0 if is_forced else self._penalty
         chosen: Counter[int] = Counter()
@@ -60,11 +63,11 @@ class BeamSearch:
             for beam in group.running:
                 row = running.index(beam.tokens)
                 # float32 throughout, so that near-ties fall as they do in the reference.
-                counts = np.array([chosen[token] for token in tokens[row]], np.float32)
-                totals = (scores[row] - penalty * counts + np.float32(beam.score)).tolist()
+                counts = np.array([chosen[token] for token in top_tokens[row]], np.float32)
+                totals = (top_scores[row] - penalty * counts + np.float32(beam.score)).tolist()
                 extensions += [
                     (total, beam.tokens, token)
-                    for total, token in zip(totals, tokens[row], strict=True)
+                    for total, token in zip(totals, top_tokens[row], strict=True)
                     if total > -np.inf
                 ]
             self._extend(group, sorted(extensions, key=lambda extension: -extension[0]))

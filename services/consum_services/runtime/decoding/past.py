@@ -16,6 +16,7 @@ class Past:
 
     def extend(self, hypotheses: Sequence[Tokens]) -> tuple[list[Tokens], Tensor]:
         """Seats the hypotheses, each one token longer than one seated before, in the first rows.
+        Those of one token start afresh.
         -> the hypotheses in row order, and the part of the cache that they use"""
         count, length = len(hypotheses), len(hypotheses[0])
         seated: dict[int, Tokens] = {}
@@ -32,5 +33,5 @@ class Past:
             # A parent's row is seated or past the end, so none is overwritten before it is read.
             filled[:, :, row] = filled[:, :, self.row_of[tokens[:-1]]]
             seated[row] = tokens
-        self.row_of = {tokens: row for row, tokens in seated.items()}
+        self.row_of = {(): 0} | {tokens: row for row, tokens in seated.items()}
         return [seated[row] for row in range(count)], self._storage[:, :, :count, :, :length]
