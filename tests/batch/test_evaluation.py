@@ -8,7 +8,7 @@ from tests.batch.files import HASTY, write_jsonl
 from tests.fake_gateway import fake_gateway
 
 import consum
-from consum.batch import Shard, Source
+from consum.batch import Shard, Source, Tally
 from consum.cli import main
 from consum.evaluation import Clients, Evaluation, Plan, layout
 
@@ -184,3 +184,22 @@ def test_the_command_writes_its_reports(gateway, tmp_path, capsys):
 def test_a_bad_plan_is_refused(plan):
     with pytest.raises(consum.InvalidRequest, match=r"is not (one of|a field)"):
         Plan(**plan)
+
+
+def test_the_report_never_overwrites_the_input(gateway, tmp_path, capsys):
+    (source := tmp_path / "articles.csv").write_text("article,highlights\nA ferry.,A boat.\n")
+    assert main(["evaluate", str(source), "-o", str(tmp_path), "--url", gateway.url]) == 2
+    assert "would be overwritten by the report" in capsys.readouterr().err
+
+
+def test_a_repeated_id_is_counted_once_on_resuming(evaluate, client, tmp_path):
+    plan = {"rows": ["baseline"], "columns": ["R1"]}
+    evaluate(articles(1) * 2, **plan)
+    parts = Clients(client), Source(tmp_path / "input.jsonl"), tmp_path / "run", Plan(**plan)
+    with closing(Evaluation(*parts)) as evaluation:
+        assert evaluation.measure() == Tally(total=2, skipped=1, done=0, failed=1)
+
+
+def test_an_oracle_with_no_score_is_refused():
+    with pytest.raises(consum.InvalidRequest, match="must hold a score"):
+        Plan(["oracle"], ["words"])

@@ -39,6 +39,14 @@ def test_text_stays_text_in_every_rendering():
 
 def test_a_narrow_terminal_cuts_no_number():
     cells = [f"{n}.25 [-1.00, +3.00]" for n in range(10, 19)]
-    section = report.Section("", [["", *"abcdefghi"], ["FENICE-0.75 eps", *cells]])
+    section = report.Section("", [["", *"abcdefghi"], ["A long label. " * 6, *cells]])
     report.print_section(section, Console(file=(screen := io.StringIO()), width=66))
     assert all(cell in screen.getvalue() for cell in cells)
+
+
+def test_an_item_counts_as_often_as_it_has_observations():
+    sums, sizes = {"a": [3, 0, 0], "b": [0, 5, 0]}, {"a": [3, 1, 0], "b": [0, 2, 0]}
+    bootstrap = Bootstrap(sums, sizes=sizes)
+    assert bootstrap.estimate("a") == (0.75, 0, 1)
+    assert bootstrap.estimate("b") == (2.5, 2.5, 2.5)
+    assert bootstrap.difference("b", "a", times=2).mean == 1

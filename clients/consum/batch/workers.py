@@ -83,6 +83,7 @@ class Workers:
     ) -> Iterator[tuple[Record, T | ConsumError]]:
         """Yields outcomes as they come. An error that would befall every row is raised."""
         finished = SimpleQueue[tuple[Record, T | Exception]]()
+        self._stopping.clear()
 
         def attempt(record: Record) -> None:
             try:

@@ -3,7 +3,6 @@
 import argparse
 import os
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import consum
@@ -16,9 +15,7 @@ _PLAN_OPTIONS = "columns references generator num_candidates num_references seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--output", "-o", required=True, type=Path, metavar="DIR", help="the store and the report")
-    add("--report-only", action="store_true", help="report on the articles that are stored so far")
+    runs.add_report_options(parser)
     add = parser.add_argument_group("the table").add_argument
     names: dict[str, Any] = {"type": options.comma_separated, "metavar": "A,B"}
     add("--rows", **names, default=["all"], help="all, paper, ours, or such as default,beam-4")
@@ -73,9 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
             return int(failed > 0)
         results = evaluation.results()
     layout.write_files(results, folder)
-    for section in layout.headline(results):
-        print_section(section, Console())
-    stderr.print(f"\nThe report: {folder / 'report.html'}", markup=False, soft_wrap=True)
+    runs.show_report(layout.headline(results), folder)
     return int(failed > 0)
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from consum.cli import options
@@ -12,6 +13,7 @@ from consum.cli import options
 if TYPE_CHECKING:
     from consum.batch import Pace, Shard, Source, Tally
     from consum.batch.workers import OnTally
+    from consum.evaluation.report import Section
 
 _LOG_EVERY_S = 30
 
@@ -30,14 +32,24 @@ def add_input_options(parser: argparse.ArgumentParser, columns: Iterable[str]) -
     add("--limit", type=positive, metavar="N", help="only the first N rows")
 
 
-def add_options(parser: argparse.ArgumentParser, columns: Iterable[str], concurrency: int) -> None:
+def add_options(
+    parser: argparse.ArgumentParser, columns: Iterable[str], concurrency: int, shards: bool = True
+) -> None:
     add_input_options(parser, columns)
     add = parser.add_argument_group("pace").add_argument
-    add("--shard", type=shard, default=(0, 1), metavar="I/N", help="one of N parts; I is from 0")
+    parser.set_defaults(shard=(0, 1))
+    if shards:
+        add("--shard", type=shard, metavar="I/N", help="one of N parts; I is from 0")
     default = "(default: %(default)s)"
     add("--concurrency", type=int, default=concurrency, metavar="N", help=f"requests {default}")
     add("--retries", type=int, default=8, metavar="N", help=f"after a passing fault {default}")
     options.add_client_options(parser)
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--output", "-o", required=True, type=Path, metavar="DIR", help="the store and the report")
+    add("--report-only", action="store_true", help="report on what is stored so far")
 
 
 def positive(text: str) -> int:
@@ -101,6 +113,16 @@ def show_tally() -> Iterator["OnTally"]:
     finally:
         if latest:
             console.print(f"{_closing(latest)}, in {_clock(time.monotonic() - started)}.")
+
+
+def show_report(sections: Iterable["Section"], folder: Path) -> None:
+    from rich.console import Console
+
+    from consum.evaluation.report import PAGE, print_section
+
+    for section in sections:
+        print_section(section, Console())
+    Console(stderr=True).print(f"\nThe report: {folder / PAGE}", markup=False, soft_wrap=True)
 
 
 def _closing(tally: "Tally") -> str:

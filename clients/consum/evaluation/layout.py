@@ -6,8 +6,8 @@ from pathlib import Path
 from consum.evaluation import columns, published, report
 from consum.evaluation.columns import Column
 from consum.evaluation.report import Section
-from consum.evaluation.results import BASELINES, LEVEL, MIN_ARTICLES_TO_TEST, Results
-from consum.evaluation.statistics import RESAMPLES, Estimate
+from consum.evaluation.results import BASELINES, LEVEL, Results
+from consum.evaluation.statistics import MIN_ITEMS_TO_TEST, RESAMPLES, Estimate
 from consum.evaluation.systems import SWEEP_WEIGHTS, Served, System
 
 TITLE = "ConSUM evaluation"
@@ -34,21 +34,20 @@ def write_files(results: Results, folder: Path) -> None:
     )
     if differences:
         panels = _panels(results, lambda row, column: _difference(results, row, column))
-        differences.figures[differences.title] = plots.interval_panels(panels, zero_line=True)
+        differences.figures[differences.title] = plots.interval_panels(panels, line_at=0)
     if sweep:
         sweep.figures[sweep.title] = plots.lines(SWEEP_WEIGHTS, _sweeps(results), "weight")
     departures = published.departures(
         results.plan, results.signatures, len(results.articles), results.with_own
     )
-    signatures = [f"{name}: {signature}" for name, signature in results.signatures.items()]
     optional = [_means(results), differences, intervals, sweep, _beside_published(results)]
     sections = [section for section in optional if section]
-    sections += [Section(DEPARTURES, notes=[*departures]), Section("Signatures", notes=signatures)]
-    (folder / "report.md").write_text(report.to_markdown(TITLE, sections), encoding="utf-8")
-    (folder / "report.html").write_text(report.to_html(TITLE, sections), encoding="utf-8")
-    report.write_csv(folder / "table.csv", _table_csv(results))
-    report.write_csv(folder / "differences.csv", _differences_csv(results))
-    report.write_csv(folder / "articles.csv", _articles_csv(results))
+    sections += [
+        Section(DEPARTURES, notes=[*departures]),
+        report.signature_section(results.signatures),
+    ]
+    tables = {name: rows(results) for name, rows in TABLES.items()}
+    report.write_report(folder, TITLE, sections, tables)
 
 
 def _grid(results: Results, cell: Callable[[System, Column], str]) -> list[list[str]]:
@@ -83,8 +82,8 @@ def _notes(results: Results, table: Sequence[Sequence[str]]) -> Iterator[str]:
         yield f"Articles left out of every row, as failed or not yet done: {results.left_out:,}."
     if any("†" in cell for row in table for cell in row):
         yield "† The row selects by this metric, so the figure is no evidence of quality."
-    if len(results.articles) < MIN_ARTICLES_TO_TEST:
-        yield f"Below {MIN_ARTICLES_TO_TEST} articles, intervals are too narrow to test by."
+    if len(results.articles) < MIN_ITEMS_TO_TEST:
+        yield f"Below {MIN_ITEMS_TO_TEST} articles, intervals are too narrow to test by."
     elif results.baselines:
         yield (
             "Better than: a, Baseline, FENICE-0.0 and FIZZ-0.0; b, Baseline; r, the other two "
@@ -113,7 +112,7 @@ def _difference(results: Results, row: str, column: Column) -> Estimate | None:
 
 
 def _interval(estimate: Estimate | None, form: str) -> str:
-    return "{0:{3}} [{1:{3}}, {2:{3}}]".format(*estimate, form) if estimate else ""
+    return format(estimate, form) if estimate else ""
 
 
 def _panels(
@@ -188,3 +187,10 @@ def _articles_csv(results: Results) -> Iterator[Sequence[object]]:
         for row in (system.label for system in results.plan.systems):
             cells = (article.cells.get((row, name)) for name in names)
             yield article_id, row, *cells, article.summaries.get(row)
+
+
+TABLES = {
+    "table.csv": _table_csv,
+    "differences.csv": _differences_csv,
+    "articles.csv": _articles_csv,
+}

@@ -48,18 +48,19 @@ class Measurer:
         self._record = record
         self._store = store
         self._workers = workers
-        self._document: str = record.fields["document"]
 
-    def generated(self, name: str, **options: Any) -> Texts:
-        """A generator's candidates, in its own order."""
+    def generated(self, name: str, variant: dict[str, Any] | None = None, **options: Any) -> Texts:
+        """A generator's candidates, in its own order. `variant` holds the further options by which
+        requests of one name differ."""
 
         def generate() -> tuple[Texts, str]:
-            reply = self._summarize(self.clients.main, **options, **_UNRANKED, num_references=0)
+            request = options | (variant or {}) | _UNRANKED
+            reply = self._summarize(self.clients.main, **request, num_references=0)
             texts = [candidate.text for candidate in reply.candidates]
             seconds = reply.timings_ms.generate / 1000
             return Texts(texts, seconds, reply.coverage), _parts(reply)[0]
 
-        return self._texts(name, options, generate)
+        return self._texts(name, options, generate, variant)
 
     def served(self, name: str, options: dict[str, Any], own: dict[str, list[str]]) -> Texts:
         """The one summary that a request returns."""
@@ -107,13 +108,28 @@ class Measurer:
 
         return self._scores(name, options, texts, rank)
 
+    def computed(self, name: str, make: Callable[[], tuple[object, str]], **options: Any) -> Any:
+        """What `make` works out in this process: any JSON but null, and its signature."""
+        self._use(name, options)
+        if (value := self._store.value(self._record, name)) is None:
+            if not self._workers:
+                raise NotStored
+            value, signature = make()
+            self._store.add_value(self._record, name, value, signature=signature, options=options)
+        return value
+
     def _texts(
-        self, name: str, options: dict[str, Any], make: Callable[[], tuple[Texts, str]]
+        self,
+        name: str,
+        options: dict[str, Any],
+        make: Callable[[], tuple[Texts, str]],
+        variant: dict[str, Any] | None = None,
     ) -> Texts:
         self._use(name, options)
-        if not (texts := self._store.texts(self._record, name)):
+        if not (texts := self._store.texts(self._record, name, variant)):
             texts, signature = self._call(make)
-            self._store.add_texts(self._record, name, texts, signature=signature, options=options)
+            about = {"options": options, "variant": variant} if variant else {"options": options}
+            self._store.add_texts(self._record, name, texts, signature=signature, **about)
         if texts.coverage < 1:
             self.was_cut.add(name)
         return texts
@@ -146,7 +162,7 @@ class Measurer:
         return self._workers.call(request)
 
     def _summarize(self, client: Client, **options: Any) -> SummarizeResponse:
-        return client.summarize(self._document, **{"metrics": [], **options})
+        return client.summarize(self._record.fields["document"], **{"metrics": [], **options})
 
 
 def _parts(reply: SummarizeResponse) -> list[str]:

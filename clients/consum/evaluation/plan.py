@@ -50,23 +50,27 @@ class Plan:
         if not self.num_references:
             raise InvalidRequest("must be 1 or more: see --references", field="num_references")
         _ = self.chosen_columns, self.reference_row  # Refuses bad names before any work.
+        if self.systems == [ORACLE] and not any(c.direction for c in self.chosen_columns):
+            raise InvalidRequest(
+                "must hold a score, since the Oracle has only those", field="columns"
+            )
 
     @cached_property
     def systems(self) -> list[System]:
         by_name: dict[str, list[References]] = {kind: [kind] for kind in REFERENCE_LABELS}
-        kinds = _choose(self.references, by_name, "references")
+        kinds = choose(self.references, by_name, "references")
         names = (name for row in self.rows for name in _ROW_GROUPS.get(row.lower(), [row]))
         return _distinct(system for name in names for system in parse_system(name, kinds))
 
     @cached_property
     def chosen_columns(self) -> list[Column]:
-        return _choose(self.columns, _COLUMN_CHOICES, "columns")
+        return choose(self.columns, _COLUMN_CHOICES, "columns")
 
     @cached_property
     def reference_row(self) -> str | None:
         labels = {system.label.lower(): [system.label] for system in self.systems}
         if self.against:
-            return _choose([self.against], labels, "against")[0]
+            return choose([self.against], labels, "against")[0]
         return next((row.label for row in (BEAM, BASELINE) if row in self.systems), None)
 
     @cached_property
@@ -84,7 +88,7 @@ class Plan:
         return any(isinstance(s, Reranking) or s in (BASELINE, ORACLE) for s in self.systems)
 
 
-def _choose(names: Iterable[str], choices: Mapping[str, Sequence[T]], field: str) -> list[T]:
+def choose(names: Iterable[str], choices: Mapping[str, Sequence[T]], field: str) -> list[T]:
     for name in names:
         if name.lower() not in choices:
             raise InvalidRequest(f"{name!r} is not one of {', '.join(choices)}", field=field)

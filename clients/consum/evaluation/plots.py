@@ -15,7 +15,9 @@ _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "consum", "text.parse_mat
 
 
 @matplotlib.rc_context(_STYLE)
-def interval_panels(panels: Mapping[str, Mapping[str, Estimate]], zero_line: bool = False) -> bytes:
+def interval_panels(
+    panels: Mapping[str, Mapping[str, Estimate]], line_at: float | None = None
+) -> bytes:
     """One panel for each quantity, with a point and an interval for each label."""
     labels = list(dict.fromkeys(label for panel in panels.values() for label in panel))
     across = min(len(panels), _PANELS_ACROSS)
@@ -30,8 +32,8 @@ def interval_panels(panels: Mapping[str, Mapping[str, Estimate]], zero_line: boo
         axes.set_yticks(range(len(labels)), [] if index % across else labels)
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.grid(axis="y", color="0.92")
-        if zero_line:
-            axes.axvline(0, color="0.4", linewidth=0.8)
+        if line_at is not None:
+            axes.axvline(line_at, color="0.4", linewidth=0.8)
     return _svg(figure)
 
 

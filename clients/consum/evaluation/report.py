@@ -3,7 +3,7 @@
 import base64
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +12,10 @@ import jinja2
 from rich import box, table
 from rich.console import Console
 
+from consum_core.errors import InvalidRequest
+
+PAGE, MARKDOWN = "report.html", "report.md"
+_WRAP_LABELS_AT = 32
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _MARKDOWN = re.compile(r"[\\`*<>|&]|\](?=[(\[])|(?<!\w)_|_(?!\w)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
@@ -27,15 +31,42 @@ class Section:
     """SVG, by description. Only the page shows them."""
 
 
+def signature_section(signatures: Mapping[str, str]) -> Section:
+    return Section("Signatures", notes=[f"{name}: {text}" for name, text in signatures.items()])
+
+
+def check_input_is_spared(input: str | Path, folder: Path, tables: Iterable[str]) -> None:
+    for name in (PAGE, MARKDOWN, *tables):
+        if (folder / name).resolve() == Path(input).resolve():
+            detail = "would be overwritten by the report: give another --output"
+            raise InvalidRequest(detail, field=str(input))
+
+
+def write_report(
+    folder: Path,
+    title: str,
+    sections: Sequence[Section],
+    tables: Mapping[str, Iterable[Sequence[object]]],
+) -> None:
+    """`tables` are CSV files, by name."""
+    (folder / MARKDOWN).write_text(to_markdown(title, sections), encoding="utf-8")
+    (folder / PAGE).write_text(to_html(title, sections), encoding="utf-8")
+    for name, rows in tables.items():
+        write_csv(folder / name, rows)
+
+
 def print_section(section: Section, console: Console) -> None:
     console.print(f"\n{_one_line(section.title)}", style="bold", markup=False)
     if section.table:
         header, *rows = [list(map(_one_line, row)) for row in section.table]
         widths = [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
+        widths[0] = min(widths[0], _WRAP_LABELS_AT)
         for columns in _fitting(widths, console.width):
             grid = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
             for index in columns:
-                grid.add_column(header[index], justify="right" if index else "left", no_wrap=True)
+                grid.add_column(
+                    header[index], justify="right" if index else "left", no_wrap=index > 0
+                )
             for row in rows:
                 grid.add_row(*(row[index] for index in columns))
             console.print(grid, markup=False, highlight=False)

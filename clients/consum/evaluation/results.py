@@ -10,13 +10,11 @@ from consum.evaluation.assessment import Assessment, measurement_name
 from consum.evaluation.columns import Column
 from consum.evaluation.measuring import Clients
 from consum.evaluation.plan import Plan
-from consum.evaluation.statistics import Bootstrap, Estimate, normalised_average
+from consum.evaluation.statistics import MIN_ITEMS_TO_TEST, Bootstrap, Estimate, normalised_average
 from consum.evaluation.systems import ORACLE, Reranking, Served, System
 
 BASELINES = ("Baseline", "FENICE-0.0", "FIZZ-0.0")
 LEVEL = 0.05 / len(BASELINES)
-MIN_ARTICLES_TO_TEST = 10
-"""With fewer, the bootstrap finds far more differences than its level allows."""
 
 
 @dataclass
@@ -48,7 +46,7 @@ class Results:
         return self.bootstrap.difference(*keys), self.bootstrap.p_value(*keys)
 
     def beaten_baselines(self, system: System, column: Column) -> Iterator[str]:
-        if len(self.articles) < MIN_ARTICLES_TO_TEST or system == ORACLE:
+        if len(self.articles) < MIN_ITEMS_TO_TEST or system == ORACLE:
             return
         for baseline in self.baselines:
             found = self.compare(system.label, baseline, column)

@@ -12,7 +12,7 @@ from consum.batch.records import ALL, DOCUMENT, GOLD, OWN_POOL, Record, Shard, r
 from consum.batch.run import check_apart
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
-from consum.evaluation import published
+from consum.evaluation import layout, published, report
 from consum.evaluation.assessment import assess
 from consum.evaluation.measuring import Clients, Measurer, NotStored
 from consum.evaluation.plan import Plan
@@ -50,6 +50,7 @@ class Evaluation:
         if source.is_data_set and not source.split:
             source = replace(source, split="test")
         check_apart(source, folder)
+        report.check_input_is_spared(source.location, folder, layout.TABLES)
         self._clients = clients
         self._source = source
         self._plan = plan
@@ -118,7 +119,8 @@ class Evaluation:
                 raise
             except (NotStored, InvalidRequest):
                 results.left_out += 1
-                pending.add(record.key)
+                if not record.fault:  # It may bear the id of a row that is done.
+                    pending.add(record.key)
                 continue
             results.signatures |= {name: self._store.signatures[name] for name in measurer.used}
             results.was_cut.update(sorted(measurer.was_cut))

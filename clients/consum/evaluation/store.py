@@ -39,7 +39,9 @@ class Score(NamedTuple):
 @dataclass
 class _Item:
     input: str
-    texts: dict[str, Texts] = field(default_factory=dict)
+    texts: dict[tuple[str, str], Texts] = field(default_factory=dict)
+    """By the measurement's name and its variant's digest."""
+    values: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, dict[str, Score]] = field(default_factory=dict)
     """By the measurement's name, then the text's digest."""
 
@@ -66,8 +68,12 @@ class Store:
             self.close()
             raise
 
-    def texts(self, record: Record, name: str) -> Texts | None:
-        return self._item(record.key, record.digest).texts.get(name)
+    def texts(self, record: Record, name: str, variant: Line | None = None) -> Texts | None:
+        return self._item(record.key, record.digest).texts.get((name, digest(variant)))
+
+    def value(self, record: Record, name: str) -> Any:
+        """None if it is not stored."""
+        return self._item(record.key, record.digest).values.get(name)
 
     def scores(self, record: Record, name: str, texts: list[str]) -> dict[str, Score]:
         """Those that are stored, by text."""
@@ -75,8 +81,12 @@ class Store:
         return {text: score for text in texts if (score := stored.get(digest(text)))}
 
     def add_texts(self, record: Record, name: str, texts: Texts, **about: Any) -> None:
-        """`about` are the `signature`, and the `options` of the request."""
+        """`about` are the `signature`, the `options` that all requests of this name have, and any
+        `variant`: the options that this one has beside them."""
         self._add(record, name, about | texts._asdict())
+
+    def add_value(self, record: Record, name: str, value: object, **about: Any) -> None:
+        self._add(record, name, about | {"value": value})
 
     def add_scores(
         self, record: Record, name: str, scores: Mapping[str, Score], **about: Any
@@ -105,7 +115,10 @@ class Store:
         self.expect(name, options=line["options"], signature=line["signature"])
         self.signatures[name] = line["signature"]
         if "texts" in line:
-            item.texts.setdefault(name, Texts(*(line[key] for key in Texts._fields)))
+            texts = Texts(*(line[key] for key in Texts._fields))
+            item.texts.setdefault((name, digest(line.get("variant"))), texts)
+        if "value" in line:
+            item.values.setdefault(name, line["value"])
         for text, score in line.get("scores", {}).items():
             known = Score(*(score[key] for key in Score._fields))
             item.scores.setdefault(name, {}).setdefault(text, known)
