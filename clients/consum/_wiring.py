@@ -69,6 +69,14 @@ def train_adapter(
     return train_adapter(_runtime({}), pairs, output, recipe, start_from, on_progress)
 
 
+def numeral_probes(**given: Any) -> dict[str, Callable[[str], tuple[object, str]]]:
+    """By name. Each takes a text, and gives what it found and its signature."""
+    from consum_services.controllable.probes import Probes
+
+    probes = Probes(_runtime(given))
+    return {"probe refill": probes.refill, "probe hide": probes.hide}
+
+
 def _runtime(given: dict[str, Any]) -> "Runtime":
     # Imported here, since a lone gateway has no torch.
     from consum_services.runtime.models import Runtime, settings_for_this_machine
