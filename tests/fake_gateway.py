@@ -13,7 +13,7 @@ class FakeGateway(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.remembers = remembers
-        self.requests, self.priorities = [], set()
+        self.requests, self.priorities, self.keys = [], set(), set()
         self.fault = lambda body: None
         self.score = lambda metric, text, body: len(text) / 1000
         self.version = 1
@@ -58,6 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
         if server.remembers:
             server.requests.append(body)
             server.priorities.add(self.headers["Consum-Priority"])
+            server.keys.add(self.headers["Authorization"])
         status, headers = server.fault(body) or (200, {"Content-Type": "text/event-stream"})
         answer = server.scored if self.path.startswith("/score") else server.summarized
         content = f"event: result\ndata: {json.dumps(answer(body))}\n\n" if status == 200 else ""

@@ -18,8 +18,9 @@ TIMEOUT = httpx.Timeout(60, connect=10)
 
 class Connection:
     def __init__(self, url: str | None, api_key: str | None, settings: Mapping[str, Any]) -> None:
-        self.url = url or os.environ.get("CONSUM_URL") or None
-        self._api_key = api_key or os.environ.get("CONSUM_API_KEY")
+        """An empty `url` or `api_key` means none, whatever the environment says."""
+        self.url = (os.environ.get("CONSUM_URL") if url is None else url) or None
+        self._api_key = os.environ.get("CONSUM_API_KEY") if api_key is None else api_key
         if self._api_key and not (self._api_key.isascii() and self._api_key.isprintable()):
             raise InvalidRequest("must be printable ASCII", field="api_key")
         if self.url and settings:

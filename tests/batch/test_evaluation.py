@@ -203,3 +203,14 @@ def test_a_repeated_id_is_counted_once_on_resuming(evaluate, client, tmp_path):
 def test_an_oracle_with_no_score_is_refused():
     with pytest.raises(consum.InvalidRequest, match="must hold a score"):
         Plan(["oracle"], ["words"])
+
+
+def test_the_main_servers_key_does_not_reach_the_judge(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONSUM_API_KEY", "main-key")
+    rows = tmp_path / "rows.jsonl"
+    rows.write_text('{"article": "The ferry stops. A bus runs.", "highlights": "A bus runs."}')
+    table = ["--rows", "lead-3", "--columns", "R1,unsupported", "-o", str(tmp_path / "run")]
+    with fake_gateway() as server, fake_gateway() as judge:
+        servers = ["--url", server.url, "--judge-url", judge.url]
+        assert main(["evaluate", str(rows), *table, *servers]) == 0
+    assert (server.keys, judge.keys) == ({"Bearer main-key"}, {None})

@@ -89,6 +89,12 @@ def _open_clients(arguments: argparse.Namespace, stack: ExitStack) -> "Clients":
     ours = opened(profile=arguments.default_profile) if is_paper else None
     if arguments.judge_model:
         # Whatever else the environment says of `support` is meant for the model that selects.
-        judge = opened(support_model=arguments.judge_model, consistency_url=None, metric_urls={})
+        judge = opened(
+            "", support_model=arguments.judge_model, consistency_url=None, metric_urls={}
+        )
         return Clients(main, ours, judge, arguments.judge_model)
-    return Clients(main, ours, opened(arguments.judge_url) if arguments.judge_url else None)
+    if not arguments.judge_url:
+        return Clients(main, ours)
+    # CONSUM_API_KEY is the main server's, and must not travel to another.
+    judge = opened(arguments.judge_url, api_key=os.environ.get("CONSUM_JUDGE_API_KEY", ""))
+    return Clients(main, ours, judge)
