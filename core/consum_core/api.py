@@ -65,6 +65,8 @@ class SummarizeRequest(Request):
     """The metric that ranks candidates against the pseudo-references."""
     weight: float = Field(0.75, ge=0, le=1)
     """The share of consensus in the final score."""
+    exact: bool | None = None
+    """Whether to score every candidate against every reference, also above 16 references."""
     on_unsupported: OnUnsupported | None = None
     """What to do when no candidate is fully supported."""
     metrics: list[Name] | None = Field(None, max_length=32)

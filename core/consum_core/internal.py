@@ -58,6 +58,8 @@ class Description(BaseModel):
     """How often a metric reads the whole document for each claim. It bounds a request's work."""
     pair_cost: float = 1
     """What comparing a summary with a reference costs, as a share of an NLI pass over both."""
+    estimating_signature: str | None = None
+    """Of a utility's answers to an `EstimateTask`, if it takes one."""
     takes_instructions: bool = False
     takes_controls: bool = False
 
@@ -92,3 +94,28 @@ class ScoreTask(Task):
 
 class Scores(BaseModel):
     results: list[MetricResult]
+
+
+class Contest(BaseModel):
+    """All that decides the pick, besides consensus."""
+
+    z_consistency: list[float]
+    contenders: list[bool]
+    """Which summaries can be picked."""
+    weight: float
+    sd_floor: float
+    seed: int
+
+
+class EstimateTask(Task):
+    """Consensus, only as exact as the pick needs it."""
+
+    metric: str
+    summaries: list[str]
+    references: list[str]
+    contest: Contest
+
+
+class Estimates(Scores):
+    estimated: list[bool]
+    signature: str

@@ -9,7 +9,16 @@ from pydantic import BaseModel, ValidationError
 
 from consum_core.api import CacheUse, MetricResult, Progress, Usage
 from consum_core.errors import DeadlineExceeded, Overloaded
-from consum_core.internal import GenerateTask, Pool, Scores, ScoreTask, Task
+from consum_core.internal import (
+    Description,
+    Estimates,
+    EstimateTask,
+    GenerateTask,
+    Pool,
+    Scores,
+    ScoreTask,
+    Task,
+)
 from consum_gateway.cache import NO_CACHE, Cache, cache_key
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.single_flight import Listener, SingleFlight
@@ -89,6 +98,17 @@ class Session:
             results = await compute(list(index_of))
         return [results[content] for content in contents]
 
+    async def estimate(self, metric: Served, signature: str, task: EstimateTask) -> Estimates:
+        """Cached whole, and apart from exact scores, so that what is known changes no estimate."""
+        metric = metric._replace(description=Description(signature=signature))
+        content = cache_key(task)
+        [estimates] = await self._load(metric, [content], Estimates)
+        if estimates is None:
+            estimates, _ = await self._call(
+                metric, "/estimate", task, Estimates, lambda reply: {content: reply}
+            )
+        return estimates
+
     async def _load(
         self, served: Served, contents: Sequence[str], kind: type[Model]
     ) -> list[Model | None]:
@@ -109,7 +129,7 @@ class Session:
         path: str,
         task: Task,
         kind: type[Model],
-        by_content: Callable[[Model], Mapping[str, Pool | MetricResult]],
+        by_content: Callable[[Model], Mapping[str, Pool | MetricResult | Estimates]],
     ) -> tuple[Model, bool]:
         """Makes the call and caches its reply, or joins an identical call that is under way.
         -> the reply, and whether this request made the call"""

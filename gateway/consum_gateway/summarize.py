@@ -13,7 +13,7 @@ from consum_core.api import (
     SummarizeResponse,
     Timings,
 )
-from consum_core.internal import Pool
+from consum_core.internal import Contest, Estimates, EstimateTask, Pool
 from consum_core.signature import is_published, signature
 from consum_gateway.cache import cache_key
 from consum_gateway.catalog import Served
@@ -37,13 +37,7 @@ class Summarization:
         pool = await self._timed("generate", self._pool())
         self._session.emit("candidates", Generated(candidates=pool.candidates))
 
-        sides = {"consistency": [plan.support, plan.consistency], "consensus": [plan.utility]}
-        by_document, by_references = await all_or_nothing(
-            self._timed(side, self._score(metrics, pool.candidates, pool))
-            for side, metrics in sides.items()
-        )
-        checks, consistency = by_document["support"], by_document[plan.consistency.name]
-        consensus = by_references[plan.utility.name]
+        checks, consistency, consensus = await self._assess(pool)
         candidates = self._rank(pool, checks, consistency, consensus)
         self._session.emit("scores", Ranked(candidates=candidates))
 
@@ -64,7 +58,51 @@ class Summarization:
             usage=pool.usage,
             timings_ms=Timings(**self._timings, total=_ms_since(self._started)),
             cache=self._session.cache_use,
-            signature=self._signature(pool, checks[0], consistency[0], consensus[0]),
+            signature=self._signature(pool, checks[0], consistency[0], consensus),
+        )
+
+    async def _assess(self, pool: Pool) -> tuple[list[MetricResult], list[MetricResult], Estimates]:
+        """-> the checks, consistency and consensus"""
+        plan = self._plan
+        estimating = plan.estimating_signature(len(pool.references))
+        sides = {"consistency": [plan.support, plan.consistency]}
+        if not estimating:  # An estimate has to wait, to learn who can win.
+            sides["consensus"] = [plan.utility]
+        by_document, *by_references = await all_or_nothing(
+            self._timed(side, self._score(metrics, pool.candidates, pool))
+            for side, metrics in sides.items()
+        )
+        checks, consistency = by_document["support"], by_document[plan.consistency.name]
+        if not estimating:
+            exact = by_references[0][plan.utility.name]
+            none = [False] * len(exact)
+            return (
+                checks,
+                consistency,
+                Estimates(results=exact, estimated=none, signature=exact[0].signature),
+            )
+        task = EstimateTask(
+            metric=plan.utility.name,
+            summaries=pool.candidates,
+            references=pool.references,
+            contest=self._contest(checks, consistency),
+        )
+        estimate = self._session.estimate(plan.utility, estimating, task)
+        return checks, consistency, await self._timed("consensus", estimate)
+
+    def _contest(
+        self, checks: Sequence[MetricResult], consistency: Sequence[MetricResult]
+    ) -> Contest:
+        plan = self._plan
+        eligible = [check.verdict == "supported" for check in checks]
+        is_open = plan.on_unsupported == "ignore" or not any(eligible)
+        scores = selection.numeric([result.score for result in consistency])
+        return Contest(
+            z_consistency=selection.z_scores(scores, plan.settings.sd_floor),
+            contenders=[is_open or holds for holds in eligible],
+            weight=plan.request.weight,
+            sd_floor=plan.settings.sd_floor,
+            seed=plan.request.seed,
         )
 
     async def _choose(self, candidates: Sequence[Candidate]) -> Outcome:
@@ -104,11 +142,11 @@ class Summarization:
         pool: Pool,
         checks: Sequence[MetricResult],
         consistency: Sequence[MetricResult],
-        consensus: Sequence[MetricResult],
+        consensus: Estimates,
     ) -> list[Candidate]:
         floor, weight = self._plan.settings.sd_floor, self._plan.request.weight
         by_document = selection.numeric([result.score for result in consistency])
-        by_references = selection.numeric([result.score for result in consensus])
+        by_references = selection.numeric([result.score for result in consensus.results])
         z_consistency = selection.z_scores(by_document, floor)
         z_consensus = selection.z_scores(by_references, floor)
         return [
@@ -121,14 +159,15 @@ class Summarization:
                 final=selection.final_score(z_consensus[i], z_consistency[i], weight),
                 eligible=checks[i].verdict == "supported",
                 claims=checks[i].claims or [],
-                truncated=consistency[i].truncated or consensus[i].truncated,
+                truncated=consistency[i].truncated or consensus.results[i].truncated,
+                estimated=consensus.estimated[i],
                 controls=pool.steering.fit(text) if pool.steering else None,
             )
             for i, text in enumerate(pool.candidates)
         ]
 
     def _signature(
-        self, pool: Pool, check: MetricResult, consistency: MetricResult, consensus: MetricResult
+        self, pool: Pool, check: MetricResult, consistency: MetricResult, consensus: Estimates
     ) -> str:
         """The selection's signature, then those of its parts, each after a ` + `."""
         plan, request = self._plan, self._plan.request

@@ -9,6 +9,8 @@ from consum_core.settings import Settings
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.limits import GENERATED_CHARS, check_size, check_texts, work_tokens
 
+_EXACT_REFERENCES = 16
+
 
 @dataclass(frozen=True)
 class Generation:
@@ -27,6 +29,13 @@ class SummarizePlan:
     further_metrics: list[Served]
     on_unsupported: OnUnsupported
     settings: Settings
+
+    def estimating_signature(self, references: int) -> str | None:
+        """None if consensus is to be exact."""
+        is_exact = self.settings.exact if self.request.exact is None else self.request.exact
+        if is_exact or references <= _EXACT_REFERENCES:
+            return None
+        return self.utility.description.estimating_signature
 
 
 async def plan_summarize(

@@ -14,6 +14,7 @@ _REQUEST_OPTIONS = (
     "consistency",
     "utility",
     "weight",
+    "exact",
     "on_unsupported",
     "metrics",
     "instructions",
@@ -43,6 +44,7 @@ def add_request_options(parser: argparse.ArgumentParser) -> None:
     add("--consistency", metavar="METRIC", help="ranks against the document (default: support)")
     add("--utility", metavar="METRIC", help="ranks against the references (default: menli)")
     add("--weight", type=float, help="the share of consensus, 0 to 1 (default: 0.75)")
+    add("--exact", action="store_const", const=True, help="estimate no candidate's consensus")
     add(
         "--on-unsupported",
         choices=["repair", "flag", "withhold", "ignore"],

@@ -99,7 +99,9 @@ class Measurer:
         """Pseudo-references never leave the server, so one request samples and scores them."""
 
         def rank(missing: list[str]) -> tuple[list[Score], str]:
-            request = options | _UNRANKED | {"utility": "menli", "candidates": missing}
+            request = (
+                options | _UNRANKED | {"utility": "menli", "exact": True, "candidates": missing}
+            )
             reply = self._summarize(self.clients.main, **request)
             share_s = (reply.timings_ms.generate + reply.timings_ms.consensus) / 1000 / len(missing)
             scores = [Score(c.consensus, share_s, None, c.truncated) for c in reply.candidates]

@@ -16,6 +16,7 @@ _PAPER = _FULL | {
     "precision": "float32",
     "consistency": "fenice",
     "on_unsupported": "ignore",
+    "exact": True,
     "sd_floor": 0,
     "published_decoding": True,
     "menli_model": checkpoints.MENLI_PUBLISHED,

@@ -21,6 +21,9 @@ class SelectionSettings(SettingsGroup):
     """Candidates from `controllable`. By default they are also its references."""
     consistency: str = "support"
     """The metric that ranks candidates against the document."""
+    exact: bool = False
+    """Score every candidate against every reference. Otherwise, above 16 references, `menli` goes
+    only as far as the pick needs."""
     on_unsupported: OnUnsupported = "repair"
     """What to do when no generated candidate is fully supported."""
     metrics: CommaSeparated = ()

@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from consum_core.api import MetricResult
 from consum_core.errors import ConsumError
-from consum_core.internal import Description, GenerateTask, Pool, ScoreTask
+from consum_core.internal import Description, Estimates, EstimateTask, GenerateTask, Pool, ScoreTask
 from consum_services.runtime.models import Runtime
 
 WARM_UP_TEXT = "The bridge opened in May."
@@ -43,6 +43,10 @@ class Metric(Plugin):
     def score(self, task: ScoreTask) -> list[MetricResult]:
         """One result per summary. It must not depend on the task's other summaries. A result
         that states no signature gets `signature()`."""
+
+    def estimate(self, task: EstimateTask) -> Estimates:
+        """Called only if `describe()` states an `estimating_signature`."""
+        raise ConsumError(f"{self.name} does not estimate.", status=404)
 
     def warm_up(self) -> None:
         text = WARM_UP_TEXT

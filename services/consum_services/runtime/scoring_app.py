@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
-from consum_core.internal import Role, Scores, ScoreTask
+from consum_core.internal import EstimateTask, Role, Scores, ScoreTask
 from consum_core.settings import Settings
 from consum_services.runtime.app import Service
 from consum_services.runtime.language import check_language
@@ -34,5 +34,9 @@ def create_scoring_app(
     @service.app.post("/score")
     async def _score(task: ScoreTask) -> StreamingResponse:
         return service.run(lambda: score(task), task.terms)
+
+    @service.app.post("/estimate")
+    async def _estimate(task: EstimateTask) -> StreamingResponse:
+        return service.run(lambda: metrics[task.metric].estimate(task), task.terms)
 
     return service.app
