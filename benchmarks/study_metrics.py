@@ -11,8 +11,11 @@ METRICS = "mnli-doc arc-nli summac-zs anli-deberta cloze-mlm qa-f1 qa-nli flan-j
 def main():
     parser = argument_parser(__doc__, count=4)
     parser.add_argument("--summaries", type=int, default=2, help="for each document")
+    parser.add_argument("--max-words", type=int, default=10**6, help="pass over longer documents")
     arguments = parser.parse_args()
-    rows = read_rows(arguments.articles, arguments.skip, arguments.count)
+    rows = read_rows(arguments.articles, arguments.skip)
+    rows = [row for row in rows if len(row["document"].split()) <= arguments.max_words]
+    rows = rows[: arguments.count]
     print_hardware()
     print("Words in each document:", *(len(row["document"].split()) for row in rows))
     references = [row["summary"] for row in rows] * 2

@@ -1,5 +1,6 @@
 """Keeps models that are loaded on demand within a number of bytes."""
 
+import ctypes
 import gc
 import threading
 from collections import deque
@@ -38,6 +39,7 @@ class Budget:
             if key not in self._entries:
                 self._make_room(size)
                 loaded = _Entry(load(), size)
+                _release_memory()
                 with self._changed:
                     self._entries[key] = loaded
             with self._changed:
@@ -72,9 +74,15 @@ class Budget:
             while sum(entry.size for entry in entries.values()) > room:
                 del entries[idle.pop(0)]
         if len(entries) < held:
-            gc.collect()  # A model's parts refer to each other.
+            _release_memory()
 
     def _wait_until(self, condition: Callable[[], bool]) -> None:
         with self._changed:
             while not self._changed.wait_for(condition, _CANCEL_POLL_S):
                 current_job().raise_if_cancelled()
+
+
+def _release_memory() -> None:
+    gc.collect()  # A model's parts refer to each other.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)  # glibc would keep the freed tensors' pages.

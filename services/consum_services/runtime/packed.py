@@ -27,12 +27,15 @@ def load_packed(auto_class: Any, weights: Weights) -> Any:
     )
     model = load_stock(auto_class, as_stored, attn_implementation=_ATTENTION if is_slow else None)
     tied = model.get_input_embeddings().weight  # Packing that would copy it.
-    for parent in [module for module in model.modules() if list(module.children())]:
-        for name, child in list(parent.named_children()):
-            if type(child) is nn.Linear and child.weight is not tied:
-                setattr(parent, name, _PackedLinear(child, weights))
-            elif isinstance(child, NewGELUActivation):
-                setattr(parent, name, nn.GELU("tanh"))
+    for name in [name for name, _ in model.named_modules()]:
+        module = model.get_submodule(name)
+        if type(module) is nn.Linear and module.weight is not tied:
+            if weights.checkpoint.has_tensor(f"{name}.weight"):
+                # Mapped on its own, so that its pages leave the process as soon as it is packed.
+                module.weight.data = weights.checkpoint.tensor(f"{name}.weight")
+            model.set_submodule(name, _PackedLinear(module, weights))
+        elif isinstance(module, NewGELUActivation):
+            model.set_submodule(name, nn.GELU("tanh"))
     for tensor in chain(model.parameters(), model.buffers()):
         dtype = weights.dtype if tensor.is_floating_point() else tensor.dtype
         tensor.data = tensor.to(dtype, copy=True)  # The last copy releases the file's mapping.
@@ -49,7 +52,7 @@ class _PackedLinear(nn.Module):
         self.weight = weight.new_empty(0)  # T5 looks at its dtype.
 
     def forward(self, x: Tensor) -> Tensor:
-        return self._linear(x.flatten(0, -2)).unflatten(0, x.shape[:-1])
+        return self._linear(x.flatten(0, -2)).view(*x.shape[:-1], -1)
 
 
 def _attend_by_heads(
