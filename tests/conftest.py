@@ -1,3 +1,8 @@
+import os
+
+# Kernels run on the CPU in tests. Triton reads this once, and torch may import it at any time.
+os.environ["TRITON_INTERPRET"] = "1"
+
 import pytest
 
 import consum

@@ -103,11 +103,11 @@ def running(command, **options):
 
 
 @contextmanager
-def serve(role="all", port=None, wait_for="/readyz", env=None, **settings):
+def serve(role="all", port=None, wait_for="/readyz", env=None, program=CONSUM, **settings):
     """With `wait_for=None` it returns at once, so that several servers can start together."""
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
-    command = [*CONSUM, "serve", role, "--port", str(port)]
+    command = [*program, "serve", role, "--port", str(port)]
     env = environment(**settings) | (env or {})
     with (
         tempfile.NamedTemporaryFile() as log,

@@ -1,0 +1,103 @@
+"""Times the GPU targets through the HTTP API, against transformers on the same device."""
+
+import argparse
+import gc
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import get_args
+
+# Both are read when the libraries are imported.
+os.environ["USE_HUB_KERNELS"] = "0"
+os.environ["TRITON_INTERPRET"] = str(int(sys.argv[1:] == ["tiny"]))
+
+import torch
+import transformers
+
+from benchmarks import common
+from benchmarks.gpu import checks, rows
+from benchmarks.gpu.cases import MODELS, read_cases
+from benchmarks.gpu.prepare import prepare
+from benchmarks.gpu.random_models import save_random_models
+from consum_core.settings.serving import Precision
+
+
+def run(prepared, names, clients=16, rounds=3, **settings):
+    device = settings["device"]
+    name = torch.cuda.get_device_name() if device == "cuda" else "No GPU"
+    print(f"{name}, {settings['precision']}, torch {torch.__version__}, ", end="")
+    common.print_hardware()
+    print("Random weights. Texts, lengths and decisions are replayed from the recorded ones.")
+    cases = read_cases(prepared, "full")
+    sizes = cases[0].task.model_dump(include={"num_candidates", "num_references"})
+    with tempfile.TemporaryDirectory() as folder:
+        settings |= save_random_models(prepared, Path(folder), device)
+        checks.check_samples_differ(cases[0], settings)
+        if settings["gpu_fast_paths"]:
+            checks.check_fast_paths(cases, settings)
+        table = rows.Rows(
+            prepared, settings | sizes | {"support_weights": "large"}, clients, rounds
+        )
+        for name in names:
+            gc.collect()
+            torch.cuda.empty_cache()
+            getattr(table, name)()
+
+
+def tiny():
+    from tests import samples, tiny_models
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        prepare(
+            [samples.ARTICLE[:300]],
+            folder,
+            bart_model=tiny_models.save_bart(folder / "bart"),
+            nli_model=tiny_models.save_deberta(folder / "nli"),
+            support_weights="large",
+            num_candidates=2,
+            num_references=3,
+        )
+        # Triton's interpreter takes milliseconds for each head of each layer, and has no bfloat16.
+        for model in MODELS:
+            file = folder / model / "config.json"
+            sizes = r'("(decoder_layers|\w+_attention_heads)": )\d+'
+            file.write_text(re.sub(sizes, r"\g<1>1", file.read_text()))
+        settings = {"device": "cpu", "precision": "float16", "decoding_cache_bytes": 10**7}
+        run(folder, rows.NAMES, clients=2, rounds=1, gpu_fast_paths=True, **settings)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    preparing = commands.add_parser(
+        "prepare",
+        parents=[common.argument_parser(None, count=3)],
+        add_help=False,
+        help="record what the real weights do",
+    )
+    preparing.add_argument("folder", type=Path)
+    running = commands.add_parser("run", help="time rows on a GPU, with no model hub")
+    running.add_argument("folder", type=Path, help="as `prepare` left it")
+    running.add_argument("rows", nargs="+", choices=[*rows.NAMES, "flashdeberta"])
+    running.add_argument("--precision", default="bfloat16", choices=get_args(Precision))
+    running.add_argument("--plain", action="store_true", help="without the fast paths")
+    commands.add_parser("tiny", help="prepare and run all rows on a CPU, to try this program")
+    given = parser.parse_args()
+
+    transformers.logging.disable_progress_bar()
+    if given.command == "prepare":
+        prepare(common.read_articles(given), given.folder)
+    elif given.command == "tiny":
+        tiny()
+    elif not torch.cuda.is_available():
+        parser.error("torch finds no GPU")
+    else:
+        settings = {"precision": given.precision, "gpu_fast_paths": not given.plain}
+        run(given.folder, given.rows, device="cuda", **settings)
+
+
+if __name__ == "__main__":
+    main()
