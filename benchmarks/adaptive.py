@@ -4,14 +4,22 @@ Each article's pool and whole MENLI matrix are made once and stored. The service
 then asks for pairs, and is answered from the matrix.
 """
 
-from functools import cache
+from functools import cache, partial
+from itertools import product
+from statistics import fmean
 
 from benchmarks import common
-from consum_core.internal import GenerateTask, ScoreTask
+from consum_core import selection
+from consum_core.internal import Contest, GenerateTask, ScoreTask
 from consum_core.settings import Settings, checkpoints
 from consum_services.consistency.support.metric import Support
 from consum_services.generator.bart import Bart
 from consum_services.runtime.models import Runtime
+from consum_services.runtime.worker import Worker
+from consum_services.utility.adaptive.race import estimate_consensus
+
+WEIGHT, SD_FLOOR = 0.75, 0.02
+WORKER = Worker()
 
 
 @cache
@@ -36,11 +44,57 @@ def record(article):
     }
 
 
+def replay(case, seed):
+    pairs = list(product(case["candidates"], case["references"]))
+    utility, tokens = (dict(zip(pairs, case[k], strict=True)) for k in ("utilities", "tokens"))
+    asked = []
+
+    def judge(pairs):
+        asked.extend(pairs)
+        return [utility[pair] for pair in pairs]
+
+    contest = Contest(
+        z_consistency=selection.z_scores(case["consistency"], SD_FLOOR),
+        contenders=[holds or not any(case["eligible"]) for holds in case["eligible"]],
+        weight=WEIGHT,
+        sd_floor=SD_FLOOR,
+        seed=seed,
+    )
+
+    def finals(consensus):
+        both = zip(selection.z_scores(consensus, SD_FLOOR), contest.z_consistency, strict=True)
+        return [selection.final_score(*z, WEIGHT) for z in both]
+
+    texts, references = case["candidates"], case["references"]
+    estimates, seconds = common.timed(
+        lambda: [s for s, _ in estimate_consensus(texts, references, contest, judge, WORKER)]
+    )
+    exact = [fmean(utility[text, reference] for reference in references) for text in texts]
+    best, pick = (selection.select(finals(row), contest.contenders) for row in (exact, estimates))
+    return {
+        "tokens": sum(tokens[pair] for pair in asked),
+        "all tokens": sum(tokens.values()),
+        "same": best == pick,
+        "loss": finals(exact)[best] - finals(exact)[pick],
+        "error": fmean(abs(a - b) for a, b in zip(exact, estimates, strict=True)),
+        "pick's error": abs(exact[pick] - estimates[pick]),
+        "seconds": seconds,
+    }
+
+
 def main():
-    arguments = common.argument_parser(__doc__, count=30).parse_args()
+    parser = common.argument_parser(__doc__, count=30)
+    parser.add_argument("--seeds", type=int, default=1, help="replays of each article")
+    arguments = parser.parse_args()
+    common.print_hardware()
+    runs = []
     for article in common.read_articles(arguments):
-        common.stored(["adaptive", article], lambda article=article: record(article))
-        print("ok")
+        case = common.stored(["adaptive", article], partial(record, article))
+        runs += [replay(case, seed) for seed in range(arguments.seeds)]
+    mean = {name: fmean(run[name] for run in runs) for name in runs[0]}
+    exact, ours = mean.pop("all tokens"), mean.pop("tokens")
+    print(f"NLI tokens: exact {exact:,.0f}, adaptive {ours:,.0f}, {ours / exact:.1%} of them")
+    print(f"{len(runs)} runs, on average:", *(f"{k} {value:.3f}" for k, value in mean.items()))
 
 
 if __name__ == "__main__":

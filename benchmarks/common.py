@@ -9,6 +9,7 @@ import platform
 import re
 import subprocess
 import sys
+import time
 from itertools import islice
 from pathlib import Path
 
@@ -52,6 +53,12 @@ def stored(key, compute):
         RESULTS.mkdir(exist_ok=True)
         file.write_text(json.dumps(compute()))
     return json.loads(file.read_text())
+
+
+def timed(work):
+    """-> its result, and seconds"""
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
 
 
 def total_seconds(result):

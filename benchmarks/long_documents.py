@@ -1,7 +1,6 @@
 """Long documents through POST /summarize: quality against the cut document, and time and memory
 against length. Rows have `document` and `summary`, or CNN/DM's `article` and `highlights`."""
 
-import time
 from statistics import fmean
 
 from rouge_score.rouge_scorer import RougeScorer
@@ -27,8 +26,7 @@ def window_of(document, tokenizer):
 
 
 def timed(client, document):
-    start = time.perf_counter()
-    return client.summarize(document), time.perf_counter() - start
+    return common.timed(lambda: client.summarize(document))
 
 
 def compare(client, rows):

@@ -2,18 +2,13 @@
 Also a repeated request, a restarted server, the SDK, the CLI and `consum --help`."""
 
 import sys
-import time
 from statistics import median
 
 from tests.servers import run_consum, serve
 
 import consum
 from benchmarks import common
-
-
-def timed(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+from benchmarks.common import timed
 
 
 def answer(body):

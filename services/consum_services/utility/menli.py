@@ -9,11 +9,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from consum_core.api import MetricResult
-from consum_core.internal import ScoreTask
+from consum_core.internal import Description, Estimates, EstimateTask, ScoreTask
 from consum_core.settings.checkpoints import MENLI_PUBLISHED, is_checkpoint
 from consum_core.signature import signature
-from consum_services.runtime.nli.engine import Judgement
+from consum_services.runtime.nli.engine import Judgement, Pair
 from consum_services.runtime.plugins import Metric
+from consum_services.utility.adaptive import race
 
 
 class Variant(NamedTuple):
@@ -52,6 +53,37 @@ class Menli(Metric):
             precision=precision,
             max=max_tokens,
         )
+
+    def describe(self) -> Description:
+        description = super().describe()
+        if VARIANTS[self.name].summary_is_premise:  # The estimator's prior is of that direction.
+            description.estimating_signature = self._estimating_signature()
+        return description
+
+    def estimate(self, task: EstimateTask) -> Estimates:
+        nli = self.runtime.nli("menli_model")
+        cut: set[str] = set()
+
+        def judge(pairs: list[Pair]) -> list[float]:
+            judged = nli.judge(pairs, self.settings.menli_max_tokens)
+            cut.update(
+                text for (text, _), pair in zip(pairs, judged, strict=True) if pair.truncated
+            )
+            return list(map(VARIANTS[self.name].formula, judged))
+
+        texts, worker = task.summaries, self.runtime.worker
+        estimates = race.estimate_consensus(texts, task.references, task.contest, judge, worker)
+        return Estimates(
+            results=[
+                MetricResult(score=score, truncated=text in cut)
+                for text, (score, _) in zip(texts, estimates, strict=True)
+            ],
+            estimated=[is_estimate for _, is_estimate in estimates],
+            signature=self._estimating_signature(),
+        )
+
+    def _estimating_signature(self) -> str:
+        return f"{self.signature()} + {signature('adaptive', version=race.VERSION)}"
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
         variant = VARIANTS[self.name]
