@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-_AMPLITUDE_RANGE = 0.06, 0.5
+_AMPLITUDE_RANGE = 0.04, 0.5
 _AMPLITUDE_POWER = 0.6
 _AMPLITUDE_RIDGE = 0.5
 

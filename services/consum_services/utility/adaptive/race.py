@@ -1,4 +1,4 @@
-"""Judges pairs in rounds, until one candidate is all but sure to win."""
+"""Judges pairs in rounds, until one candidate is very likely to win."""
 
 import random
 from collections import Counter
@@ -17,8 +17,8 @@ from consum_services.utility.adaptive.belief import Belief
 from consum_services.utility.adaptive.prior import Prior
 
 VERSION = 1
-_SURE = 0.95
-_LEAST_SHARE, _MOST_SHARE = 0.125, 0.42
+_SURE = 0.85
+_LEAST_SHARE, _MOST_SHARE = 0.15, 0.5
 _LEAST_PAIRS, _MOST_PAIRS = 64, 128
 """The bounds on the pairs judged are these shares of all, or these counts if they are higher."""
 _BLOCK_PAIRS = 1024
