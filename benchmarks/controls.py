@@ -64,7 +64,7 @@ def main():
     print(f"{len(cases)} documents; {generator.signature()}")
 
     def best_beam(case, **controls):
-        given = Controls(**controls, boost_keywords=False)
+        given = Controls(**controls, boost=False)
         task = GenerateTask(
             generator="", document=case.document, num_candidates=1, num_references=0, controls=given
         )

@@ -32,8 +32,8 @@ class Controls(BaseModel):
     """The syntax to follow, such as `VERB ( PROPN AUX NOUN ( NUM ADJ ) PUNCT )`."""
     exemplar: Annotated[str, Field(max_length=1000), AfterValidator(_one_line)] | None = None
     """A sentence whose syntax to follow."""
-    boost_keywords: bool = True
-    """Whether the search favours your keywords, beyond what the model does by itself."""
+    boost: bool = True
+    """Whether the search favours your controls, beyond what the model does by itself."""
 
     @model_validator(mode="after")
     def _one_syntax(self) -> Self:

@@ -12,6 +12,7 @@ from consum_core.templates import (
     size,
     tree_similarity,
 )
+from consum_services.controllable.word_order import word_order
 
 LEEDS = "VERB ( PROPN AUX NOUN ( NUM ADJ ) PUNCT )"
 tags = st.sampled_from(TAGS)
@@ -66,3 +67,15 @@ def test_a_keyword_counts_only_as_whole_words():
     present = ["o'dell", "new york", "1,500", "C++", "FUND"]
     absent = ["art", "500", "1", "2", "York fun", "p.id"]
     assert lacking(text, present + absent) == absent
+
+
+@pytest.mark.parametrize(
+    ("template", "order"),
+    [
+        (LEEDS, "PROPN AUX VERB NUM ADJ NOUN PUNCT"),
+        ("VERB ( PRON ADP ( NOUN ( DET ) ) PUNCT )", "PRON VERB ADP DET NOUN PUNCT"),
+        ("NOUN ( DET VERB ( PART NOUN ) )", "DET NOUN PART VERB NOUN"),
+    ],
+)
+def test_heads_are_put_where_english_has_them(template, order):
+    assert word_order(parse_template(template)) == order.split()

@@ -27,7 +27,7 @@ def test_edits_are_nested_and_keep_the_part_of_speech():
         assert cases[mask].keywords == [word for word in upper.keywords if word not in new]
         assert cases[mask].template == cases[replace].template == upper.template
     assert cases == cases_of(row) != cases_of(row, seed=1)
-    assert all(Controls(**case.controls).boost_keywords is False for case in cases.values())
+    assert all(Controls(**case.controls).boost is False for case in cases.values())
 
 
 def test_no_replacement_is_in_the_document_in_any_form():

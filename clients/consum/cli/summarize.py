@@ -6,7 +6,7 @@ from typing import Any
 
 from consum.cli import options
 
-_CONTROLS = ("keywords", "template", "exemplar", "boost_keywords")
+_CONTROLS = ("keywords", "template", "exemplar", "boost")
 _REQUEST_OPTIONS = (
     "generator",
     "num_candidates",
@@ -66,10 +66,10 @@ def add_request_options(parser: argparse.ArgumentParser) -> None:
     add("--exemplar", metavar="SENTENCE", help="a sentence whose syntax to follow")
     add(
         "--no-boost",
-        dest="boost_keywords",
+        dest="boost",
         action="store_const",
         const=False,
-        help="leave the keywords to the model alone",
+        help="leave the controls to the model alone",
     )
 
 

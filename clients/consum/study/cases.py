@@ -28,7 +28,7 @@ class Case(BaseModel):
 
     @property
     def controls(self) -> dict[str, Any]:
-        return {"keywords": self.keywords, "template": self.template, "boost_keywords": False}
+        return {"keywords": self.keywords, "template": self.template, "boost": False}
 
     def swaps_in(self, text: str) -> list[Swap]:
         """Those whose new word the text really has."""

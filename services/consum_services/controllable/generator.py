@@ -21,9 +21,11 @@ from consum_core.templates import (
     tree_similarity,
 )
 from consum_services.controllable.adapter import SHIPPED, Adapter
-from consum_services.controllable.boosting import BoostedSearch
+from consum_services.controllable.boosting import Aim, BoostedSearch, KeywordAim, SyntaxAim
 from consum_services.controllable.keywords import pick_keywords, text_around
 from consum_services.controllable.source import SourceFormat
+from consum_services.controllable.word_classes import WordClasses
+from consum_services.controllable.word_order import word_order
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.search import Rules, Search, Tokens
@@ -36,8 +38,9 @@ from consum_services.runtime.plugins import WARM_UP_TEXT, Generator
 MIN_BEAMS = 4
 MAX_NEW_TOKENS = 64
 DOCUMENT_TOKENS = 400
-KEYWORD_COSTS = (2.0, 4.0, 8.0)
-"""One search runs at each. A higher cost gets more keywords in, and reads worse."""
+KEYWORD_COST, SYNTAX_COST = 2.0, 1.5
+BOOSTS = (1, 2, 3)
+"""Multiples of those, each with a search. A higher one keeps closer to them, and reads worse."""
 
 
 class Controllable(Generator):
@@ -85,8 +88,9 @@ class Controllable(Generator):
 
         needed = len(form.ids(" ".join(keywords))) + size(trees) * 3 // 2
         rules = self.rules(max(MAX_NEW_TOKENS, needed))
-        boosted = given if controls.boost_keywords else []
-        for_candidates = _searches(form, rules, task.num_candidates, boosted)
+        boosted = given if controls.boost else []
+        aims = self._aims(form, boosted, trees if controls.boost else [])
+        for_candidates = _searches(rules, task.num_candidates, aims)
         for_references = reference_searches(self.settings, rules, task.seed, task.num_references)
         searches = [*for_candidates, *for_references]
         engine.decode([*prefix, *document], searches, rules, self.runtime.worker)
@@ -94,12 +98,15 @@ class Controllable(Generator):
         written = dict.fromkeys(self.texts(for_candidates, rules))
         # If every output ran into the length limit, the document's own opening is safest.
         candidates = _most_complete(list(written) or [split_sentences(text)[0].text], boosted)
+        similarities = self._similarities(candidates, trees)
+        if aims and similarities:
+            candidates.sort(key=lambda text: -similarities[text])
         candidates = candidates[: task.num_candidates]
         steering = Steering(
             keywords=keywords,
             absent_keywords=absent,
             template=template or None,
-            similarities=self._similarities(candidates, trees),
+            similarities=similarities,
         )
         references = self.texts(for_references, rules)
         return Pool(
@@ -138,6 +145,23 @@ class Controllable(Generator):
     def _load(self, weights: Weights) -> DecodingEngine:
         return DecodingEngine(replace(weights, changes=self._adapter.changes()))
 
+    def _aims(
+        self, form: SourceFormat, keywords: list[str], trees: list[Node]
+    ) -> list[tuple[Aim, float]]:
+        aims: list[tuple[Aim, float]] = []
+        if keywords:
+            spelt = [dict.fromkeys([word, word[0].upper() + word[1:]]) for word in keywords]
+            spellings = [[tuple(form.ids(text)) for text in texts] for texts in spelt]
+            aims.append((KeywordAim(spellings), KEYWORD_COST))
+        if trees:
+            aims.append((SyntaxAim(word_order(trees), self._word_classes, form.end), SYNTAX_COST))
+        return aims
+
+    @cached_property
+    def _word_classes(self) -> WordClasses:
+        config = self.runtime.weights("controllable_model").checkpoint.config
+        return WordClasses(self.engine.tokenizer, config.vocab_size)
+
     def _trees(self, controls: Controls) -> list[Node]:
         if not controls.exemplar:
             return parse_template(controls.template) if controls.template else []
@@ -157,17 +181,15 @@ class Controllable(Generator):
         return self.runtime.worker.run(lambda: syntax.trees_of(syntax.parse(text, "An exemplar")))
 
 
-def _searches(form: SourceFormat, rules: Rules, count: int, boosted: list[str]) -> list[Search]:
+def _searches(rules: Rules, count: int, aims: list[tuple[Aim, float]]) -> list[Search]:
     if not count:
         return []
     width = max(count, MIN_BEAMS)
-    if not boosted:
+    if not aims:
         return [BeamSearch(rules, groups=1, group_size=width)]
-    spellings = [
-        [tuple(form.ids(text)) for text in dict.fromkeys([word, word[0].upper() + word[1:]])]
-        for word in boosted
+    return [
+        BoostedSearch(rules, width, [(aim, boost * cost) for aim, cost in aims]) for boost in BOOSTS
     ]
-    return [BoostedSearch(rules, width, spellings, cost) for cost in KEYWORD_COSTS]
 
 
 def _most_complete(texts: list[str], keywords: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import peft
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from transformers import BartForConditionalGeneration, get_linear_schedule_with_warmup
 
 from consum_core.errors import InvalidRequest
@@ -130,7 +130,7 @@ class _Training:
     def save_adapter(self, output: Path) -> None:
         """The card comes last, since it says that the adapter is whole."""
         halved = {name: tensor.half() for name, tensor in self._adapter_tensors().items()}
-        save_file(halved, output / WEIGHTS)
+        (output / WEIGHTS).write_bytes(save(halved))  # `save_file` would let only its owner read.
         self._config.base_model_name_or_path = self._card.base_model.rpartition("@")[0]
         self._config.save_pretrained(str(output))
         with _replacing(output / CARD) as file:
