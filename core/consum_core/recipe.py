@@ -17,7 +17,7 @@ class Recipe(BaseModel):
     learning_rate: float = Field(5e-4, gt=0)
     """AdamW's, at its peak; it then falls linearly"""
     warm_up_steps: int = Field(100, ge=0)
-    """steps before the peak"""
+    """steps before the peak, and at most a tenth of all"""
     rank: int = Field(16, ge=1)
     """LoRA's; its alpha is twice this"""
     contrastive_weight: float = Field(1, ge=0)
@@ -26,7 +26,7 @@ class Recipe(BaseModel):
     """the temperature of the contrastive loss"""
     pruned_share: float = Field(0.4, ge=0, le=1)
     """how often a summary is shown without some of its optional phrases"""
-    source_tokens: int = Field(256, ge=64, le=1024)
+    source_tokens: int = Field(256, ge=192, le=1024)
     """the controls and as much of a document's opening as fits"""
     hold_out: int = Field(0, ge=0)
     """pairs to keep out of training, and report the loss on"""

@@ -1,5 +1,7 @@
 """Signatures: short strings of everything that decides a number, as in sacreBLEU."""
 
+import re
+
 
 def signature(name: str, *, version: int, published: bool = False, **options: object) -> str:
     """`published` says that this is the method exactly as its authors ran it.
@@ -12,6 +14,12 @@ def signature(name: str, *, version: int, published: bool = False, **options: ob
 
 def is_published(signature: str) -> bool:
     return signature.endswith("|published:yes")
+
+
+def comparable(signature: str) -> str:
+    """What the responses of one run must share. With a row's own texts, their number decides
+    whether consensus is estimated."""
+    return re.sub(r" \+ adaptive\|\S+", "", signature) if ":own|" in signature else signature
 
 
 def _show(value: object) -> str:

@@ -1,8 +1,10 @@
 """What spaCy's English pipeline makes of a sentence. It is optional, and loads on first use."""
 
+import threading
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from consum_core.errors import Unavailable
 from consum_core.templates import Node
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Token
 
+T = TypeVar("T")
+_reading = threading.Lock()
 PIPELINE = "en_core_web_sm"
 KEYWORD_TAGS = ("NOUN", "PROPN", "NUM")
 
@@ -19,25 +23,37 @@ def has_english() -> bool:
     return bool(find_spec("spacy") and find_spec(PIPELINE))
 
 
-def english(needed_by: str) -> "Language":
+def english(needed_by: str, forgetful: bool = False) -> "Language":
+    """A memory zone frees what any thread made in it, so `read` has a pipeline to itself."""
     if not has_english():
         raise Unavailable(
             f"{needed_by} needs spaCy's English pipeline: `pip install spacy` and "
             f"`python -m spacy download {PIPELINE}`, or conda-forge's spacy-model-{PIPELINE}."
         )
-    return _load()
+    return _load(forgetful)
 
 
 @cache
-def _load() -> "Language":
+def _load(_forgetful: bool) -> "Language":
     import spacy
 
     return spacy.load(PIPELINE, exclude=["lemmatizer"])
 
 
 def parse(text: str, needed_by: str) -> "Doc":
-    """On one line, since spaCy makes a node of any other white space."""
-    return english(needed_by)(" ".join(text.split()))
+    return english(needed_by)(_one_line(text))
+
+
+def read(text: str, needed_by: str, find: Callable[["Doc"], T]) -> T:
+    """For servers: spaCy keeps none of the words. `find` must return nothing of spaCy's."""
+    pipeline = english(needed_by, forgetful=True)
+    with _reading, pipeline.memory_zone():
+        return find(pipeline(_one_line(text)))
+
+
+def _one_line(text: str) -> str:
+    """spaCy makes a node of any other white space."""
+    return " ".join(text.split())
 
 
 def trees_of(parsed: "Doc") -> list[Node]:

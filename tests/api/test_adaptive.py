@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import product
 from statistics import fmean
@@ -5,6 +6,8 @@ from statistics import fmean
 import pytest
 from tests.samples import ARTICLE
 
+import consum
+from consum.batch import run_batch
 from consum_core import selection
 from consum_core.internal import Contest
 from consum_core.sentences import split_sentences
@@ -78,3 +81,11 @@ def test_estimates_follow_the_request_and_never_the_cache(tiny_server):
     assert ask(seed=1)["candidates"] != cold["candidates"]
     assert "adaptive" not in ask(references=texts(16, 2, seed=6))["signature"]
     assert "adaptive" not in ask(utility="rouge1")["signature"]
+
+
+def test_a_batch_may_have_rows_on_both_sides_of_the_limit(tiny_server, tmp_path):
+    own = {"document": ARTICLE, "candidates": SENTENCES[:2]}
+    rows = [own | {"references": texts(count, 1, seed=7)} for count in (10, 20)]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with consum.Client(tiny_server.url) as client:
+        assert run_batch(client, tmp_path / "rows.jsonl", tmp_path / "out.jsonl").done == 2

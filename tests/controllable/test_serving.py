@@ -1,6 +1,7 @@
 """The shipped adapter on the real bart-base."""
 
 import json
+import re
 
 import pytest
 from tests.samples import ARTICLE, NOTICE
@@ -133,3 +134,24 @@ def test_a_keyword_deep_in_a_long_document_is_read(generator):
     text = text_around(["otter"], tokenizer, document, 400)
     assert "otter" in text
     assert len(tokenizer.encode(text)) <= 400
+
+
+def test_no_keyword_is_lost_in_making_room_for_the_others(generator):
+    keywords = sorted(set(re.findall(r"\b[A-Z][a-z]{4,}", ARTICLE)))
+    text = text_around(keywords, generator.engine.tokenizer, ARTICLE, 200)
+    assert lacking(text, keywords) == []
+    assert len(generator.engine.tokenizer.encode(text)) <= 200
+
+
+def test_the_parser_keeps_no_word_of_a_request(generator):
+    require_english()
+    for word in ("Zqorvath", "Blimquist"):
+        pool = generate(generator, NOTICE, exemplar=f"{word} has closed two small libraries.")
+        assert pool.steering.template.startswith("VERB (")
+        assert word not in syntax.english("A test", forgetful=True).vocab.strings
+
+
+def test_an_adapter_for_another_model_is_refused():
+    settings = Settings(controllable_model=Settings().bart_model)
+    with pytest.raises(consum.Unavailable, match="is for facebook/bart-base"):
+        Controllable("controllable", Runtime(settings)).signature()

@@ -8,6 +8,7 @@ from consum.batch.journal import Agreement, Conflict, Format, Journal, Line, rea
 from consum.batch.records import Record, scratch_database
 from consum.batch.workers import Tally
 from consum_core.errors import ConsumError
+from consum_core.signature import comparable
 
 FORMAT = Format("consum-batch", 1)
 """docs/batch.md describes it. Every later release must read it."""
@@ -92,5 +93,5 @@ def _signatures(row: Line) -> dict[str, str]:
         signatures |= {f"{part.partition('|')[0]} signature": part for part in parts}
         # A row that brings its own texts is signed as such, so it is compared with its like.
         own = [kind for kind in ("candidates", "references") if f"|{kind}:own|" in selection]
-        signatures[" for own ".join(["signature", *own])] = whole
+        signatures[" for own ".join(["signature", *own])] = comparable(whole)
     return signatures

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from consum.batch.journal import Agreement, Conflict, Format, Journal, Line, read_lines
 from consum.batch.records import Record, Shard, digest
 from consum_core.api import MetricResult
+from consum_core.signature import comparable
 
 FORMAT = Format("consum-store", 1)
 """docs/evaluation.md describes it. Every later release must read it."""
@@ -96,6 +97,8 @@ class Store:
 
     def expect(self, name: str, **about: object) -> None:
         """Refuses a `signature` or `options` other than those stored under this name."""
+        if isinstance(signature := about.get("signature"), str):
+            about["signature"] = comparable(signature)
         self._agreement.check({f"{kind} for {name}": value for kind, value in about.items()})
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
 """Settings of the controllable summarizer."""
 
-from pydantic import DirectoryPath
+from pathlib import Path
 
 from consum_core.settings import checkpoints
 from consum_core.settings.base import SettingsGroup
@@ -9,5 +9,5 @@ from consum_core.settings.base import SettingsGroup
 class ControllableSettings(SettingsGroup):
     controllable_model: str = checkpoints.BART_BASE
     """The BART checkpoint that the adapter was trained on, and that `consum train` starts from."""
-    controllable_adapter: DirectoryPath | None = None
+    controllable_adapter: Path | None = None
     """A folder that `consum train` wrote. Unset, it is the adapter in the package."""

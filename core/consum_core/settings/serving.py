@@ -28,7 +28,8 @@ class ServingSettings(SettingsGroup):
     """`cpu`, `cuda` or `cuda:N`. Unset, it is the first GPU if there is one."""
     precision: Precision | None = None
     """The arithmetic of all models' matrix products. Unset, it is `float32`, but `bfloat16` for
-    `quick`'s own models on a CPU that has instructions for it."""
+    the default BART models and the base NLI model of `support` and `menli`, on a CPU with
+    AVX-512 BF16."""
     nli_batch_tokens: PositiveInt | None = None
     """Tokens in one NLI batch. Unset, it is 1,024 on a CPU and 16,384 on a GPU."""
     decoding_cache_bytes: PositiveInt | None = None

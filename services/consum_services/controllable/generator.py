@@ -1,10 +1,12 @@
 """Candidates from bart-base with an adapter that follows keywords and a template."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from pydantic import ValidationError
+from safetensors import SafetensorError
 
 from consum_core import syntax
 from consum_core.controls import Controls, Steering, lacking
@@ -37,6 +39,7 @@ from consum_services.runtime.plugins import WARM_UP_TEXT, Generator
 
 MIN_BEAMS = 4
 MAX_NEW_TOKENS = 64
+MAX_KEYWORD_TOKENS = 128
 DOCUMENT_TOKENS = 400
 KEYWORD_COST, SYNTAX_COST = 2.0, 1.5
 BOOSTS = (1, 2, 3)
@@ -77,6 +80,10 @@ class Controllable(Generator):
 
         engine = self.engine
         form = SourceFormat(engine.tokenizer)
+        keyword_tokens = len(form.ids(" ".join(keywords)))
+        if keyword_tokens > MAX_KEYWORD_TOKENS:
+            detail = f"are {keyword_tokens} tokens, and the limit is {MAX_KEYWORD_TOKENS}"
+            raise TooLarge(detail, field="controls.keywords")
         prefix = form.controls(keywords, template)
         room = min(DOCUMENT_TOKENS, engine.max_source_tokens - len(prefix))
         if room < DOCUMENT_TOKENS // 2:
@@ -86,8 +93,7 @@ class Controllable(Generator):
         text = text_around(present, engine.tokenizer, task.document, room)
         (_, *document), coverage = read_window(engine.tokenizer, f" {text}", room)
 
-        needed = len(form.ids(" ".join(keywords))) + size(trees) * 3 // 2
-        rules = self.rules(max(MAX_NEW_TOKENS, needed))
+        rules = self.rules(max(MAX_NEW_TOKENS, keyword_tokens + size(trees) * 3 // 2))
         boosted = given if controls.boost else []
         aims = self._aims(form, boosted, trees if controls.boost else [])
         for_candidates = _searches(rules, task.num_candidates, aims)
@@ -95,9 +101,10 @@ class Controllable(Generator):
         searches = [*for_candidates, *for_references]
         engine.decode([*prefix, *document], searches, rules, self.runtime.worker)
 
-        written = dict.fromkeys(self.texts(for_candidates, rules))
         # If every output ran into the length limit, the document's own opening is safest.
-        candidates = _most_complete(list(written) or [split_sentences(text)[0].text], boosted)
+        written = self.texts(for_candidates, rules) or [split_sentences(text)[0].text]
+        fitting = [each for each in written if len(each.split()) <= (task.max_words or math.inf)]
+        candidates = _most_complete(list(dict.fromkeys(fitting or written)), boosted)
         similarities = self._similarities(candidates, trees)
         if aims and similarities:
             candidates.sort(key=lambda text: -similarities[text])
@@ -134,12 +141,17 @@ class Controllable(Generator):
     def _adapter(self) -> Adapter:
         try:
             adapter = Adapter(self.settings.controllable_adapter or SHIPPED)
+            adapter.tensors()
             _ = adapter.identity
-        except (OSError, ValidationError) as error:
+        except (OSError, ValidationError, SafetensorError) as error:
             raise Unavailable(
                 f"The adapter can't be loaded ({type(error).__name__}). "
                 "Set CONSUM_CONTROLLABLE_ADAPTER to a folder that `consum train` has finished."
             ) from error
+        base, wanted = self.runtime.identity("controllable_model"), adapter.card.base_model
+        # A folder's identity is a hash, so it can't be told from the hub model that it may copy.
+        if base != wanted and not ("/" in wanted and "/" not in base):
+            raise Unavailable(f"The adapter is for {wanted}: set CONSUM_CONTROLLABLE_MODEL to it.")
         return adapter
 
     def _load(self, weights: Weights) -> DecodingEngine:
@@ -177,8 +189,9 @@ class Controllable(Generator):
         return {text: tree_similarity(self._parse(text), trees) for text in texts}
 
     def _parse(self, text: str) -> list[Node]:
-        syntax.english("An exemplar")  # Loading it takes a second, which the worker should not.
-        return self.runtime.worker.run(lambda: syntax.trees_of(syntax.parse(text, "An exemplar")))
+        needed_by = "An exemplar"
+        syntax.english(needed_by, forgetful=True)  # Loaded here, so that the worker need not.
+        return self.runtime.worker.run(lambda: syntax.read(text, needed_by, syntax.trees_of))
 
 
 def _searches(rules: Rules, count: int, aims: list[tuple[Aim, float]]) -> list[Search]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tokenizers import Tokenizer
 
@@ -12,9 +12,12 @@ from consum_core.words import CALENDAR_WORDS, FUNCTION_WORDS, term, words
 from consum_services.runtime.generation.window import running_text
 
 PICKED = 4
-_VERB_OR_ADVERB = re.compile(r"[a-z]{3,}(?:ed|ing|ly)|told|made|went|came|took|like|get|got")
+_NO_NOUN = re.compile(
+    r"[a-z]{3,}(?:ed|ing|ly)|told|made|went|came|took|like|get|got|(?i:one|two|three|four|five)"
+)
 _MAX_WORD_CHARS = 64
-_PASSAGE_CHARS = 300
+_PIECE_CHARS = 2000
+_REACHES = (40, 12, 4, 0)
 
 
 def pick_keywords(text: str) -> list[str]:
@@ -23,23 +26,40 @@ def pick_keywords(text: str) -> list[str]:
     for word in words(text):
         is_common = word.lower() in FUNCTION_WORDS or word.lower() in CALENDAR_WORDS
         is_word = 1 < len(word) <= _MAX_WORD_CHARS and word.isalpha()
-        if is_word and not is_common and not _VERB_OR_ADVERB.fullmatch(word):
+        if is_word and not is_common and not _NO_NOUN.fullmatch(word):
             forms.setdefault(term(word), Counter())[word] += 1
     frequent = sorted(forms.values(), key=lambda counts: -counts.total())
     return [counts.most_common(1)[0][0] for counts in frequent[:PICKED]]
 
 
 def text_around(keywords: Sequence[str], tokenizer: Tokenizer, document: str, room: int) -> str:
-    """The document in `room` tokens. Where condensing loses a keyword, its first passage leads."""
+    """The document in `room` tokens. If condensing would lose one of its `keywords`, the words
+    around each of them lead."""
     text = running_text(tokenizer, document, room)
-    lost = lacking(text, keywords)
-    passages: list[str] = []
-    for sentence in split_sentences(document) if lost else ():
-        for passage in split_long(sentence, _PASSAGE_CHARS):
-            if lost and (still_lost := lacking(passage.text, lost)) != lost:
-                passages.append(passage.text)
-                lost = still_lost
-    if not passages:
+    if not lacking(text, keywords):
         return text
-    lead = running_text(tokenizer, "\n\n".join(passages), room // 2)
-    return f"{lead} {running_text(tokenizer, document, room - len(tokenizer.encode(lead)))}"
+    for reach in _REACHES:
+        lead = " ".join(_passages(keywords, document, reach))
+        if (size := len(tokenizer.encode(lead))) <= room * 3 // 4:
+            return f"{lead} {running_text(tokenizer, document, room - size)}"
+    return text
+
+
+def _passages(keywords: Sequence[str], document: str, reach: int) -> Iterator[str]:
+    """Up to `reach` words on each side of a keyword's first use, within its sentence."""
+    wanted = list(keywords)
+    pieces = (
+        piece for each in split_sentences(document) for piece in split_long(each, _PIECE_CHARS)
+    )
+    for sentence in pieces:
+        if lacking(sentence.text, wanted) == wanted:
+            continue
+        parts = sentence.text.split()
+        span = max(len(keyword.split()) for keyword in wanted)
+        for start in range(len(parts)):
+            if lacking(" ".join(parts[start : start + span]), wanted) != wanted:
+                passage = " ".join(parts[max(0, start - reach) : start + span + reach])
+                wanted = lacking(passage, wanted)
+                yield passage
+            if not wanted:
+                return

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from consum_core.syntax import english, parse
+from consum_core.syntax import english, read
 from consum_services.consistency.study_metrics.parts.metric import StudyMetric
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ class Fact(NamedTuple):
 
 def from_parses(metric: StudyMetric, claims: Sequence[str], find: Callable[["Doc"], T]) -> list[T]:
     needed_by = f"The metric {metric.name}"
-    english(needed_by)  # Loaded here, so that the worker need not.
-    return [find(metric.runtime.worker.run(partial(parse, text, needed_by))) for text in claims]
+    english(needed_by, forgetful=True)  # Loaded here, so that the worker need not.
+    return [metric.runtime.worker.run(partial(read, text, needed_by, find)) for text in claims]
 
 
 def facts_in(parsed: "Doc") -> list[Fact]:
