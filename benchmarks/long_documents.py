@@ -1,5 +1,6 @@
-"""Long documents through POST /summarize: quality against the cut document, and time and memory
-against length. Rows have `document` and `summary`, or CNN/DM's `article` and `highlights`."""
+"""Long documents through POST /summarize: quality against the cut document.
+
+Rows have `document` and `summary`, or CNN/DM's `article` and `highlights`."""
 
 from statistics import fmean
 
@@ -13,7 +14,6 @@ from consum_core.settings import checkpoints
 from consum_services.runtime.checkpoint import Checkpoint
 
 WINDOW_TOKENS = 1000
-LENGTHS = (6_000, 60_000, 600_000)
 
 
 def window_of(document, tokenizer):
@@ -51,9 +51,6 @@ def describe(figures):
 
 def main():
     parser = common.argument_parser(__doc__, count=6)
-    parser.add_argument(
-        "--scaling", action="store_true", help="time three lengths of all rows joined"
-    )
     arguments = parser.parse_args()
     tokenizer = Checkpoint(checkpoints.BART).tokenizer()
     rows = []
@@ -64,13 +61,6 @@ def main():
     common.print_hardware()
     with serve(profile="quick") as server, consum.Client(server.url, no_store=True) as client:
         compare(client, rows)
-        if arguments.scaling:
-            joined = "\n\n".join(document for document, _, _ in rows * 2)
-            for length in LENGTHS:
-                response, seconds = timed(client, joined[:length])
-                print(
-                    f"{len(joined[:length]):,} characters: {seconds:.1f} s ({response.timings_ms})"
-                )
         print(f"the server's peak memory: {common.peak_gb(server.process.pid):.2f} GB")
 
 

@@ -12,7 +12,7 @@ ROUNDS = 3
 
 def main():
     parser = common.argument_parser(__doc__, count=32)
-    parser.add_argument("--precision", default="float32", help="ours")
+    parser.add_argument("--precision", help="ours (default: that of this machine)")
     arguments = parser.parse_args()
     rows = common.read_rows(arguments.articles, arguments.skip, arguments.count)
     # As in a request: 40 to 110 words of a source or candidate, against a sentence or a summary.
@@ -24,7 +24,9 @@ def main():
         for i, row in enumerate(rows)
     ]
     common.print_hardware()
-    engine = Runtime(Settings(precision=arguments.precision)).nli("nli_model")
+    runtime = Runtime(Settings(precision=arguments.precision))
+    engine = runtime.nli("nli_model")
+    print("ours in", runtime.precision("nli_model"))
     engine.judge(pairs, 512)
     tokens = engine.tokens_served
     print(f"{len(pairs)} pairs, {tokens} tokens; the best of {ROUNDS} rounds")

@@ -16,7 +16,8 @@ def answer(body):
 
 
 def main():
-    articles = common.read_articles(common.argument_parser(__doc__, count=5).parse_args())
+    arguments = common.argument_parser(__doc__, count=5).parse_args()
+    articles = common.read_articles(arguments)
     common.print_hardware()
     peer = common.run_peer(sys.executable, name="transformers_bart", articles=articles, beams=4)
 
@@ -29,6 +30,8 @@ def main():
         with consum.Client(server.url, no_store=True) as client:
             _, sdk_s = timed(lambda: client.summarize(articles[0]))
         peak_gb = common.peak_gb(server.process.pid)
+    with serve(profile="quick", precision="float32") as server:
+        float32_s = sum(post(server, article)[1] for article in articles)
     with serve(profile="quick") as server:
         restarted, _ = post(server, articles[0])
     _, cli_s = timed(lambda: run_consum("summarize", "-", stdin=articles[0]).check_returncode())
@@ -38,6 +41,8 @@ def main():
         common.print_ratio(work, "beam-4", run["seconds"], seconds)
     name = f"transformers {peer['transformers']}"
     common.print_ratio("all articles", name, common.total_seconds(peer), sum(s for _, s in first))
+    print(first[0][0]["signature"])
+    common.print_ratio("ours in float32", name, common.total_seconds(peer), float32_s)
     pairs = list(zip(first, repeated, strict=True))
     print(f"repeated: {median(s for _, s in repeated) * 1000:.1f} ms (median)")
     print(f"repeated: at least {min(a[1] / b[1] for a, b in pairs):.0f}x as fast")
