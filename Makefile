@@ -51,5 +51,6 @@ peers: .venv-peers/installed
 	touch $@
 
 # Pins what is installed now. A local suffix such as +cpu goes, so that any build of torch fits.
+# Torch's CUDA builds pin their own Triton, and spaCy's pipeline is not on PyPI.
 constraints:
-	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
+	$(BIN)/pip freeze --exclude-editable --exclude triton --exclude en_core_web_sm | sed 's/+.*//' > constraints.txt

@@ -75,4 +75,4 @@ class Belief:
         among = rows[:, self._taken] + _AMPLITUDE_RIDGE * torch.eye(len(sizes))
         usual = 0.7 * sizes.mean()
         expected: Tensor = usual + torch.linalg.solve(among, sizes - usual) @ rows
-        return expected.clamp(*_AMPLITUDE_RANGE) ** _AMPLITUDE_POWER
+        return expected.clamp(*_AMPLITUDE_RANGE).pow(_AMPLITUDE_POWER)
