@@ -17,7 +17,7 @@ from consum_services.utility.adaptive.belief import Belief
 from consum_services.utility.adaptive.prior import Prior
 
 VERSION = 1
-_SURE = 0.85
+_SURE = 0.94
 _LEAST_SHARE, _MOST_SHARE = 0.15, 0.5
 _LEAST_PAIRS, _MOST_PAIRS = 64, 128
 """The bounds on the pairs judged are these shares of all, or these counts if they are higher."""
