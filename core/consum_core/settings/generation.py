@@ -19,6 +19,8 @@ class GenerationSettings(SettingsGroup):
     """How BART samples pseudo-references."""
     published_decoding: bool = False
     """Decode as the paper does: fixed length bounds, duplicates and unfinished sentences kept."""
+    keep_invented_bylines: bool = False
+    """Leave in a writer's name that BART made up, as `published_decoding` does too."""
     beams_per_group: int = Field(1, ge=1, le=8)
     """The size of each group in diverse beam search."""
     diversity_penalty: float = Field(1.0, gt=0)

@@ -10,6 +10,7 @@ from consum_core.settings import Settings, checkpoints
 from consum_core.settings.generation import GenerationSettings
 from consum_core.settings.profiles import PROFILES
 from consum_core.signature import signature
+from consum_services.generator.bylines import without_invented_bylines
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.search import Rules, Search, Tokens
@@ -26,7 +27,8 @@ SPARE_CANDIDATES = 3
 class Bart(Generator):
     def signature(self) -> str:
         settings = self.settings
-        options = settings.model_dump(include=set(GenerationSettings.model_fields) - {"bart_model"})
+        shown = set(GenerationSettings.model_fields) - {"bart_model", "keep_invented_bylines"}
+        options = settings.model_dump(include=shown)
         model, precision = self.runtime.identity("bart_model"), self.runtime.precision("bart_model")
         as_published = dict(GenerationSettings.model_construct()) | PROFILES["paper"]
         published = (
@@ -41,7 +43,12 @@ class Bart(Generator):
             model=model,
             precision=precision,
             **options,
+            **{"bylines": "checked"} if self._checks_bylines else {},
         )
+
+    @property
+    def _checks_bylines(self) -> bool:
+        return not (self.settings.published_decoding or self.settings.keep_invented_bylines)
 
     def warm_up(self) -> None:
         document = "The bridge opened in May. It cost less than planned."
@@ -71,7 +78,10 @@ class Bart(Generator):
 
         def texts(searches: list[Search]) -> list[str]:
             outputs = (tokens for search in searches for tokens in search.results)
-            return list(filter(None, (self._text(engine, tokens, rules) for tokens in outputs)))
+            written = filter(None, (self._text(engine, tokens, rules) for tokens in outputs))
+            if self._checks_bylines:
+                return [without_invented_bylines(summary, text) for summary in written]
+            return list(written)
 
         # A short source can end every output in mid-sentence. Its own opening is then safest.
         candidates = texts(for_candidates) or [split_sentences(text)[0].text]
