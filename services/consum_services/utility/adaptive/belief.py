@@ -68,7 +68,7 @@ class Belief:
 
     def _consensus(self, g: Tensor) -> Tensor:
         """[..., pairs] -> [..., candidates]"""
-        return (g.unflatten(-1, self._shape) * self._weights).sum(dim=-1)
+        return (torch.unflatten(g, -1, self._shape) * self._weights).sum(dim=-1)
 
     def _amplitude(self, sizes: Tensor) -> Tensor:
         rows = self._prior[self._taken]
