@@ -19,6 +19,7 @@ from consum_core.internal import GenerateTask
 from consum_core.settings import Settings
 from consum_core.templates import format_template, tree_similarity
 from consum_services.controllable.generator import Controllable
+from consum_services.runtime.language import check_language
 from consum_services.runtime.models import Runtime
 
 ROUGE = RougeScorer(["rouge1", "rouge2"], use_stemmer=True)
@@ -47,6 +48,15 @@ class Case:
         }
 
 
+def is_english(document):
+    """Some of XSum is in Welsh, which a server refuses."""
+    try:
+        check_language(document, ("en",))
+    except consum.InvalidRequest:
+        return False
+    return True
+
+
 def similarity(text, trees):
     return tree_similarity(syntax.trees_of(syntax.parse(text, "This benchmark")), trees)
 
@@ -58,13 +68,13 @@ def main():
     parser.add_argument("--timed", type=int, default=0, metavar="N", help="time N requests")
     arguments = parser.parse_args()
     rows = common.read_rows(arguments.articles, arguments.skip, arguments.count)
-    cases = [case for case in map(Case, rows) if case.keywords]
+    cases = [case for case in map(Case, rows) if case.keywords and is_english(case.document)]
     generator = Controllable("controllable", Runtime(Settings()))
     common.print_hardware()
     print(f"{len(cases)} documents; {generator.signature()}")
 
-    def best_beam(case, **controls):
-        given = Controls(**controls, boost=False)
+    def best_beam(case, boost=False, **controls):
+        given = Controls(**controls, boost=boost)
         task = GenerateTask(
             generator="", document=case.document, num_candidates=1, num_references=0, controls=given
         )
@@ -91,14 +101,15 @@ def main():
         if arguments.timed:
             _print_times(client, cases[: arguments.timed + 1])
 
-    margins = []
-    for index, case in enumerate(cases[: arguments.foreign]):
-        donors = [cases[(index + offset) % len(cases)] for offset in (1, 2, 3)]
-        texts = [best_beam(case, **d.controls | {"keywords": case.keywords}) for d in donors]
-        matrix = np.array([[similarity(text, d.trees) for d in donors] for text in texts])
-        margins.append(matrix.diagonal().mean() - matrix[~np.eye(3, dtype=bool)].mean())
-    if margins:
-        print(f"foreign templates: similarity to its own less to the others {_mean(margins)}")
+    for boost in (False, True) if arguments.foreign else ():
+        margins = []
+        for index, case in enumerate(cases[: arguments.foreign]):
+            donors = [cases[(index + offset) % len(cases)] for offset in (1, 2, 3)]
+            controls = [donor.controls | {"keywords": case.keywords} for donor in donors]
+            texts = [best_beam(case, boost, **each) for each in controls]
+            matrix = np.array([[similarity(text, d.trees) for d in donors] for text in texts])
+            margins.append(matrix.diagonal().mean() - matrix[~np.eye(3, dtype=bool)].mean())
+        print(f"foreign templates, {boost=}: its own similarity less the others' {_mean(margins)}")
 
 
 def _mean(values):

@@ -10,9 +10,14 @@ import pytest
 import torch
 import transformers
 
-from consum_core.internal import ROLES
 from tests import tiny_models
-from tests.operations.cluster import gated_request, queue_depth, small_score, without_bookkeeping
+from tests.operations.cluster import (
+    GATE_OF,
+    gated_request,
+    queue_depth,
+    small_score,
+    without_bookkeeping,
+)
 from tests.samples import ARTICLE
 from tests.servers import serve, wait_until
 
@@ -23,7 +28,7 @@ def blamed(response):
     return problem["status"], problem["service"]
 
 
-@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize("role", GATE_OF)
 def test_a_service_killed_in_mid_request_is_named_and_can_come_back(cluster, gateway, role):
     body = gated_request()
     with cluster.gates.shut(role):
