@@ -16,7 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from consum_core.errors import Unavailable
 from consum_core.settings import Settings
-from consum_services.controllable.boosting import BoostedSearch
+from consum_services.controllable.boosting import BoostedSearch, KeywordAim
 from consum_services.runtime.decoding import engine as engine_module
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
@@ -115,7 +115,7 @@ def test_every_kind_of_search_gives_the_plain_tokens_in_static_steps(tiny_settin
         searches = [
             BeamSearch(rules, 2, 1, penalty=1.0),
             SamplingSearch(rules, Truncation(top_k=50, epsilon=0.02), 0, range(2)),
-            BoostedSearch(rules, 2, [[(40, 41)]], cost=8.0),
+            BoostedSearch(rules, 2, [(KeywordAim([[(40, 41)]]), 8.0)]),
         ]
         return [(NOTICE[:60], searches, rules)]
 
