@@ -29,7 +29,7 @@ function draw() {
       index,
       candidate,
       look: `${candidate.eligible ? "supported" : "not_mentioned"} ${index === shown ? "shown" : ""}`,
-      label: `Consensus ${candidate.consensus.toFixed(2)}, consistency ${candidate.consistency.toFixed(2)}`,
+      label: `Consensus ${candidate.estimated ? "about " : ""}${candidate.consensus.toFixed(2)}, consistency ${candidate.consistency.toFixed(2)}`,
     }))
     .sort(
       (a, b) =>
