@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import Generic
 
@@ -22,14 +22,15 @@ logger = logging.getLogger("consum")
 
 
 class Service(Generic[P]):
-    """`warm_up` runs at start, in the background. It is tried again until it returns."""
+    """`warm` names the plugins to load at start, where this service has them. That runs in the
+    background, and is tried again until it succeeds."""
 
     def __init__(
-        self, role: Role, plugins: Registry[P], max_queue: int, warm_up: Callable[[], object]
+        self, role: Role, plugins: Registry[P], max_queue: int, warm: Iterable[str]
     ) -> None:
         self._role = role
         self._plugins = plugins
-        self._warm_up = warm_up
+        self._warm = sorted(set(warm) & set(plugins.names))
         self._not_ready: ConsumError | None = Unavailable("Models are loading.", service=role)
         self._jobs = JobRunner(role, max_queue)
         self.app = new_app(f"ConSUM {role}", self._lifespan, openapi_url=None)
@@ -53,7 +54,8 @@ class Service(Generic[P]):
         pause_s = 1
         while not stopping.is_set():
             try:
-                self._warm_up()
+                for name in self._warm:
+                    self._plugins[name].warm_up()
             except Exception as error:  # The hub, or an LLM, may be back later.
                 self._not_ready = Unavailable(str(as_consum_error(error)), service=self._role)
                 logger.error("The %s service is not ready. %s", self._role, self._not_ready)

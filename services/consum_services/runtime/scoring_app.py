@@ -25,11 +25,7 @@ def create_scoring_app(
         signed = (r.model_copy(update={"signature": r.signature or stated}) for r in results)
         return Scores(results=list(signed))
 
-    def warm_up() -> None:
-        for name in sorted(set(warm) & set(metrics.names)):
-            metrics[name].warm_up()
-
-    service = Service(role, metrics, settings.max_queue, warm_up)
+    service = Service(role, metrics, settings.max_queue, warm)
 
     @service.app.post("/score")
     async def _score(task: ScoreTask) -> StreamingResponse:

@@ -25,11 +25,7 @@ def create_generating_app(
         pool.signature = pool.signature or generator.signature()
         return keep_max_words(pool, task.max_words) if task.max_words else pool
 
-    def warm_up() -> None:
-        for name in sorted(set(warm) & set(generators.names)):
-            generators[name].warm_up()
-
-    service = Service(role, generators, settings.max_queue, warm_up)
+    service = Service(role, generators, settings.max_queue, warm)
 
     @service.app.post("/generate")
     async def _generate(task: GenerateTask) -> StreamingResponse:
