@@ -10,13 +10,13 @@ from statistics import fmean
 
 from benchmarks import common
 from consum_core import selection
-from consum_core.internal import Contest, GenerateTask, ScoreTask
 from consum_core.settings import Settings, checkpoints
+from consum_core.wire.internal import Contest, GenerateTask, ScoreTask
 from consum_services.consistency.support.metric import Support
-from consum_services.generator.bart import Bart
-from consum_services.runtime.models import Runtime
-from consum_services.runtime.worker import Worker
-from consum_services.utility.adaptive.race import estimate_consensus
+from consum_services.generator.bart.generator import Bart
+from consum_services.runtime.models.loader import Runtime
+from consum_services.runtime.models.worker import Worker
+from consum_services.utility.menli.adaptive.race import estimate_consensus
 
 WEIGHT, SD_FLOOR = 0.75, 0.02
 WORKER = Worker()

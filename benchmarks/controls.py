@@ -13,14 +13,14 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import consum
 from benchmarks import common
-from consum_core import syntax
-from consum_core.controls import Controls, lacking
-from consum_core.internal import GenerateTask
 from consum_core.settings import Settings
-from consum_core.templates import format_template, tree_similarity
-from consum_services.controllable.generator import Controllable
-from consum_services.runtime.language import check_language
-from consum_services.runtime.models import Runtime
+from consum_core.wire.controls import Controls, lacking
+from consum_core.wire.internal import GenerateTask
+from consum_core.wire.templates import format_template, tree_similarity
+from consum_services.generator.controllable.generator import Controllable
+from consum_services.runtime.models import syntax
+from consum_services.runtime.models.loader import Runtime
+from consum_services.runtime.shell.language import check_language
 
 ROUGE = RougeScorer(["rouge1", "rouge2"], use_stemmer=True)
 CONDITIONS = ["none", "keywords", "unboosted", "served"]

@@ -8,7 +8,7 @@ from consum_core.settings import Settings
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 
 class Ours:

@@ -14,7 +14,7 @@ from tests.operations.cluster import Cluster, Gates, gated_request, without_book
 from tests.servers import free_port
 
 from benchmarks import common
-from consum_core.internal import ROLES
+from consum_core.wire.internal import ROLES
 
 REQUESTS = 15
 

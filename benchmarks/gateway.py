@@ -11,7 +11,7 @@ from tests.operations.cluster import leaves, without_bookkeeping
 from tests.servers import redis_server, serve
 
 from benchmarks import common
-from consum_core.internal import ROLES
+from consum_core.wire.internal import ROLES
 
 _WRK_SCRIPT = """
 wrk.method, wrk.body = "POST", io.open(os.getenv("BODY")):read("*a")

@@ -9,9 +9,9 @@ from tests.servers import serve
 
 import consum
 from benchmarks import common
-from consum_core.sentences import split_sentences
 from consum_core.settings import checkpoints
-from consum_services.runtime.checkpoint import Checkpoint
+from consum_core.text.sentences import split_sentences
+from consum_services.runtime.models.checkpoint import Checkpoint
 
 WINDOW_TOKENS = 1000
 

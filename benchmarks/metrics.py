@@ -6,7 +6,7 @@ from pathlib import Path
 
 import consum
 from benchmarks.common import peak_gb, print_hardware, read_rows
-from consum_core.sentences import split_sentences
+from consum_core.text.sentences import split_sentences
 
 DOCUMENT_METRICS = ["fenice", "fizz"]
 REFERENCE_METRICS = ["menli", "menli_em", "menli_cm", "menli_sm", "bertscore"]

@@ -5,7 +5,7 @@ import time
 
 from benchmarks import common
 from consum_core.settings import Settings, checkpoints
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 ROUNDS = 3
 

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 from benchmarks.common import read_rows
 from benchmarks.support_accuracy import is_marked
 from benchmarks.support_common import StoredJudge, add_model_options
-from consum_core.api import Candidate
-from consum_core.internal import ScoreTask
-from consum_core.sentences import Sentence
+from consum_core.text.sentences import Sentence
+from consum_core.wire.api import Candidate
+from consum_core.wire.internal import ScoreTask
 from consum_gateway.mending import Outcome, mend
 from consum_services.consistency.support.metric import Support
 

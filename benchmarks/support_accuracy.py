@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.common import read_rows
 from benchmarks.support_common import StoredJudge, add_model_options
 from benchmarks.support_fit import Group, fit_weights
-from consum_core.calibration import Accuracy, folds_by_document, held_out_verdicts
-from consum_core.claims import extract_claims
+from consum_core.text.claims import extract_claims
+from consum_core.wire.calibration import Accuracy, folds_by_document, held_out_verdicts
 from consum_services.consistency.support.assessment import assess
 from consum_services.consistency.support.retrieval import SourceIndex
 from consum_services.consistency.support.weights import WEIGHTS, weights_for

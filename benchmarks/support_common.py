@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.common import RESULTS
 from consum_core.settings import Settings
 from consum_services.consistency.support.metric import MAX_TOKENS
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.engine import Judgement
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from benchmarks.common import argument_parser, read_articles
 from benchmarks.support_common import StoredJudge, add_model_options
-from consum_core.claims import extract_claims
+from consum_core.text.claims import extract_claims
 from consum_services.consistency.support.assessment import assess
 from consum_services.consistency.support.retrieval import SourceIndex
 from consum_services.consistency.support.weights import WEIGHTS, weights_for

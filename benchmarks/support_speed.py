@@ -5,10 +5,10 @@ import time
 from itertools import islice
 
 from benchmarks.common import argument_parser, print_hardware, read_rows
-from consum_core.internal import ScoreTask
 from consum_core.settings import Settings
+from consum_core.wire.internal import ScoreTask
 from consum_services.consistency.support.metric import Support
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 
 def three_sentences(row):

@@ -8,10 +8,10 @@ from pathlib import Path
 from benchmarks.common import read_rows
 from benchmarks.support_accuracy import assess_rows
 from benchmarks.support_common import StoredJudge, add_model_options
-from consum_core.internal import ScoreTask
-from consum_services.consistency.fenice import Fenice
-from consum_services.runtime.checkpoint import Checkpoint
-from consum_services.runtime.models import Runtime
+from consum_core.wire.internal import ScoreTask
+from consum_services.consistency.fenice.metric import Fenice
+from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.engine import Judgement
 
 SPECIAL_TOKENS = 3

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter
 
-from consum_core.internal import GenerateTask, Pool
+from consum_core.wire.internal import GenerateTask, Pool
 from consum_services.runtime.nli.engine import Judgement, Pair
 
 MODELS = ("bart_model", "nli_model")

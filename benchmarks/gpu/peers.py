@@ -5,8 +5,8 @@ import time
 import torch
 import transformers
 
-from consum_core.sentences import split_sentences
-from consum_services.consistency.fenice import DOCUMENT_TOKENS, WINDOW_SENTENCES
+from consum_core.text.sentences import split_sentences
+from consum_services.consistency.fenice.metric import DOCUMENT_TOKENS, WINDOW_SENTENCES
 
 _BATCH_TOKENS = 16384
 

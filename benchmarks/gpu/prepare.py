@@ -5,7 +5,7 @@ import shutil
 from benchmarks.gpu.cases import MODELS, WORKS, write_cases
 from benchmarks.gpu.server import NO_STORE, served, take_recorded
 from consum_core.settings import Settings
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 # Nothing hangs on the exact metrics' scores, and a CPU would take many minutes over them.
 _WITHOUT_EXACT_METRICS = {"consistency": "support", "utility": "rouge1"}

@@ -11,8 +11,8 @@ from benchmarks.gpu.cases import WORKS, read_cases
 from benchmarks.gpu.peers import Stock, fenice_pairs, menli_pairs, seconds
 from benchmarks.gpu.server import NO_STORE, served
 from consum_core.settings import Settings
-from consum_services.consistency.fenice import DOCUMENT_TOKENS
-from consum_services.runtime.models import Runtime
+from consum_services.consistency.fenice.metric import DOCUMENT_TOKENS
+from consum_services.runtime.models.loader import Runtime
 
 _UNRECORDED = "benchmark_unrecorded_pairs_total"
 

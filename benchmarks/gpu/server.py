@@ -17,7 +17,7 @@ from tests.servers import serve
 
 from benchmarks.gpu.cases import WORKS, Case, read_cases
 from consum.cli import main
-from consum_services.generator.bart import Bart
+from consum_services.generator.bart.generator import Bart
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.nli.engine import NliEngine
 

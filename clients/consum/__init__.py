@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from consum._client import AsyncClient, Client
-    from consum_core.api import (
+    from consum_core.wire.api import (
         Candidate,
         Claim,
         Evidence,
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         ScoreResponse,
         SummarizeResponse,
     )
-    from consum_core.errors import (
+    from consum_core.wire.errors import (
         ConsumError,
         DeadlineExceeded,
         Forbidden,
@@ -48,7 +48,7 @@ __all__ = [
     "Unauthorized",
     "Unavailable",
 ]
-_MODULES = ("consum_core.errors", "consum_core.api", "consum._client")
+_MODULES = ("consum_core.wire.errors", "consum_core.wire.api", "consum._client")
 
 
 def __getattr__(name: str) -> object:

@@ -9,7 +9,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
-from consum_core.http import KEEP_ALIVE_S
+from consum_core.serving.http import KEEP_ALIVE_S
 
 
 class BackgroundServer:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from consum._call import OnProgress
 from consum._client import Client
 from consum._tables import Row, read_table
-from consum_core.api import MetricResult, Progress
-from consum_core.calibration import (
+from consum_core.selection import numeric
+from consum_core.wire.api import MetricResult, Progress
+from consum_core.wire.calibration import (
     Accuracy,
     Calibration,
     fit_threshold,
@@ -18,8 +19,7 @@ from consum_core.calibration import (
     held_out_verdicts,
     without_threshold,
 )
-from consum_core.errors import InvalidRequest, TooLarge, Unavailable
-from consum_core.selection import numeric
+from consum_core.wire.errors import InvalidRequest, TooLarge, Unavailable
 
 _LABELS = {
     **dict.fromkeys(["1", "true", "yes", "y", "supported", "consistent"], True),

@@ -8,8 +8,8 @@ import httpx
 from httpx_sse import ServerSentEvent
 from pydantic import BaseModel, ValidationError
 
-from consum_core.api import Progress, Request
-from consum_core.errors import ConsumError, InvalidRequest, Problem, Unavailable
+from consum_core.wire.api import Progress, Request
+from consum_core.wire.errors import ConsumError, InvalidRequest, Problem, Unavailable
 
 Reply = TypeVar("Reply", bound=BaseModel)
 OnProgress = Callable[[Progress], object]

@@ -9,7 +9,7 @@ from httpx_sse import EventSource
 
 from consum._call import Call, OnProgress, Reply, reaching_the_server, refusal
 from consum._connection import Connection
-from consum_core.api import ScoreRequest, ScoreResponse, SummarizeRequest, SummarizeResponse
+from consum_core.wire.api import ScoreRequest, ScoreResponse, SummarizeRequest, SummarizeResponse
 
 _SUMMARIZE = (SummarizeRequest, SummarizeResponse)
 _SCORE = (ScoreRequest, ScoreResponse)

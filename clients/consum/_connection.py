@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 
 from consum._settings_errors import readable_settings_errors
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 # A server pings every 15 s while it works, so this limits silence, not the length of a job.
 TIMEOUT = httpx.Timeout(60, connect=10)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 
 @contextmanager

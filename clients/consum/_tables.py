@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple, cast
 
 from charset_normalizer import from_bytes
 
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 _SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 20

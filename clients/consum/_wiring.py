@@ -1,27 +1,25 @@
 """Builds the apps. Only this module of the clients imports the gateway and the services."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from consum._background import BackgroundServer
-from consum_core.access import Guard
-from consum_core.api import Progress
-from consum_core.internal import ROLES, Role
-from consum_core.observe import Observed
+from consum_core.serving.access import Guard
+from consum_core.serving.observe import Observed
 from consum_core.settings import Settings
+from consum_core.wire.api import Progress
+from consum_core.wire.internal import ROLES, Role
 from consum_gateway.app import create_app as create_gateway
 
 if TYPE_CHECKING:
-    from consum_core.recipe import Card, Recipe
-    from consum_services.runtime.models import Runtime
-    from consum_services.runtime.pull import Pulled
+    from consum_services.runtime.models.loader import Runtime
+    from consum_services.runtime.models.pull import Pulled
 
 # What the environment says of these is meant for servers.
 _NOT_A_SERVER = {"api_keys": (), "rate_limit": None, "redis_url": None}
@@ -35,7 +33,7 @@ def app_for(role: Role | Literal["gateway", "all"], **given: Any) -> Iterator[AS
             settings = Settings(**given)
             app = create_gateway(settings)
         else:
-            runtime = _runtime(given)
+            runtime = new_runtime(given)
             settings = runtime.settings
             warm = settings.warm or _defaults(settings)
             app = _whole(runtime, warm, stack) if role == "all" else _service(role, runtime, warm)
@@ -47,39 +45,20 @@ def app_for(role: Role | Literal["gateway", "all"], **given: Any) -> Iterator[AS
 def embedded_server(**given: Any) -> Iterator[str]:
     """The whole of ConSUM in this process, loading models on first use. -> the gateway's socket"""
     with ExitStack() as stack:
-        gateway = _whole(_runtime(_NOT_A_SERVER | given), [], stack)
+        gateway = _whole(new_runtime(_NOT_A_SERVER | given), [], stack)
         yield _in_background(gateway, "gateway", stack)
 
 
 def pull_models(on_progress: Callable[[Progress], object], study: bool, **given: Any) -> "Pulled":
-    from consum_services.runtime.pull import pull
+    from consum_services.runtime.models.pull import pull
 
-    return pull(_runtime(given), on_progress, study)
-
-
-def train_adapter(
-    pairs: Iterable[tuple[str, str]],
-    output: Path,
-    recipe: "Recipe",
-    start_from: Path | None,
-    on_progress: Callable[[Progress], object],
-) -> "Card":
-    from consum_services.controllable.training import train_adapter
-
-    return train_adapter(_runtime({}), pairs, output, recipe, start_from, on_progress)
+    return pull(new_runtime(given), on_progress, study)
 
 
-def numeral_probes(**given: Any) -> dict[str, Callable[[str], tuple[object, str]]]:
-    """By name. Each takes a text, and gives what it found and its signature."""
-    from consum_services.controllable.probes import Probes
-
-    probes = Probes(_runtime(given))
-    return {"probe refill": probes.refill, "probe hide": probes.hide}
-
-
-def _runtime(given: dict[str, Any]) -> "Runtime":
+def new_runtime(given: dict[str, Any]) -> "Runtime":
+    """`given` overrides settings."""
     # Imported here, since a lone gateway has no torch.
-    from consum_services.runtime.models import Runtime, settings_for_this_machine
+    from consum_services.runtime.models.loader import Runtime, settings_for_this_machine
 
     return Runtime(settings_for_this_machine(**given))
 
@@ -101,7 +80,8 @@ def _whole(runtime: "Runtime", warm: Sequence[str], stack: ExitStack) -> FastAPI
 
 
 def _service(role: Role, runtime: "Runtime", warm: Sequence[str]) -> FastAPI:
-    app: FastAPI = import_module(f"consum_services.{role}.app").create_app(runtime, warm)
+    package = "generator.controllable" if role == "controllable" else role
+    app: FastAPI = import_module(f"consum_services.{package}.app").create_app(runtime, warm)
     if warm:  # Not when embedded: that process's collector is its owner's.
         app.state.when_warm = _freeze_heap
     return app

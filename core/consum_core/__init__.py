@@ -1,1 +1,1 @@
-"""Wire models, settings, text handling and selection maths. No torch, no I/O."""
+"""What the gateway, the services and the clients share. No torch."""

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
-from consum_core.admission import Admission
-from consum_core.http import new_app
-from consum_core.internal import Role
+from consum_core.serving.admission import Admission
+from consum_core.serving.http import new_app
 from consum_core.settings import Settings
+from consum_core.wire.internal import Role
 from consum_gateway.api_docs import add_api_docs
 from consum_gateway.body_limit import BodyLimit
 from consum_gateway.cache import Cache, MemoryCache

@@ -4,8 +4,8 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from consum_core.errors import TooLarge
-from consum_core.http import problem_response
+from consum_core.serving.http import problem_response
+from consum_core.wire.errors import TooLarge
 
 
 class BodyLimit:

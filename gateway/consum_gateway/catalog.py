@@ -6,9 +6,9 @@ from contextlib import suppress
 from contextvars import Context
 from typing import NamedTuple
 
-from consum_core.errors import ConsumError, InvalidRequest, Unavailable
-from consum_core.internal import ROLES, Description, Listing, Role
 from consum_core.settings import Settings
+from consum_core.wire.errors import ConsumError, InvalidRequest, Unavailable
+from consum_core.wire.internal import ROLES, Description, Listing, Role
 from consum_gateway.services import ServiceClient
 from consum_gateway.single_flight import SingleFlight
 

@@ -11,9 +11,9 @@ from fastapi.sse import ServerSentEvent
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from consum_core.errors import CLIENT_CLOSED
-from consum_core.faults import as_consum_error
-from consum_core.logs import note
+from consum_core.serving.faults import as_consum_error
+from consum_core.serving.logs import note
+from consum_core.wire.errors import CLIENT_CLOSED
 from consum_gateway.session import Emit, Session
 from consum_gateway.ticket import Ticket
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi import APIRouter, Depends, Request, Response
 
 from consum_core import files
-from consum_core.errors import InvalidRequest
 from consum_core.settings import Settings
+from consum_core.wire.errors import InvalidRequest
 from consum_gateway.delivery import Work
 from consum_gateway.routes import work_router
 from consum_gateway.ticket import RequestTicket, hold_a_place

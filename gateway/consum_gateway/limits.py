@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from consum_core.errors import TooLarge
 from consum_core.settings import Settings
+from consum_core.wire.errors import TooLarge
 from consum_gateway.catalog import Served
 
 GENERATED_CHARS = 400

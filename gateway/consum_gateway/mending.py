@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from consum_core import selection
-from consum_core.api import Candidate, Claim, MetricResult, Status
-from consum_core.repair import is_removable, repairs
+from consum_core.text.repair import is_removable, repairs
+from consum_core.wire.api import Candidate, Claim, MetricResult, Status
 
 
 class Outcome(NamedTuple):

@@ -8,8 +8,8 @@ from limits.aio.storage import MemoryStorage
 from limits.aio.strategies import MovingWindowRateLimiter
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from consum_core.errors import Overloaded
-from consum_core.http import is_read, problem_response
+from consum_core.serving.http import is_read, problem_response
+from consum_core.wire.errors import Overloaded
 
 
 class RateLimit:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from prometheus_client import Counter
 from redis.asyncio import Redis
 
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 T = TypeVar("T")
 _PREFIX = "consum:"

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from consum_core.api import ScoreRequest, ScoreResponse, SummarizeRequest, SummarizeResponse
-from consum_core.errors import Problem
+from consum_core.wire.api import ScoreRequest, ScoreResponse, SummarizeRequest, SummarizeResponse
+from consum_core.wire.errors import Problem
 from consum_gateway.delivery import Events, Work
 from consum_gateway.score import plan_score
 from consum_gateway.summarize import Summarization

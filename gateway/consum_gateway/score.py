@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from consum_core.api import ScoreRequest, ScoreResponse
-from consum_core.errors import InvalidRequest
 from consum_core.settings import Settings
+from consum_core.wire.api import ScoreRequest, ScoreResponse
+from consum_core.wire.errors import InvalidRequest
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.concurrency import all_or_nothing
 from consum_gateway.limits import check_size, check_texts, work_tokens

@@ -8,11 +8,11 @@ import httpx
 from httpx_sse import EventSource
 from pydantic import BaseModel, SecretStr, TypeAdapter, ValidationError
 
-from consum_core.api import Progress
-from consum_core.errors import ConsumError, Overloaded, Problem, Unauthorized, Unavailable
-from consum_core.internal import ROLES, Description, Event, Listing
-from consum_core.logs import request_id
-from consum_core.observe import REQUEST_ID
+from consum_core.serving.logs import request_id
+from consum_core.serving.observe import REQUEST_ID
+from consum_core.wire.api import Progress
+from consum_core.wire.errors import ConsumError, Overloaded, Problem, Unauthorized, Unavailable
+from consum_core.wire.internal import ROLES, Description, Event, Listing
 
 T = TypeVar("T")
 Result = TypeVar("Result", bound=BaseModel)

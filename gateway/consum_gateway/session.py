@@ -7,9 +7,9 @@ from typing import TypeVar
 from prometheus_client import Counter
 from pydantic import BaseModel, ValidationError
 
-from consum_core.api import CacheUse, MetricResult, Progress, Usage
-from consum_core.errors import DeadlineExceeded, Overloaded
-from consum_core.internal import (
+from consum_core.wire.api import CacheUse, MetricResult, Progress, Usage
+from consum_core.wire.errors import DeadlineExceeded, Overloaded
+from consum_core.wire.internal import (
     Description,
     Estimates,
     EstimateTask,

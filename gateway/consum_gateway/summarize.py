@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Sequence
 from typing import TypeVar
 
 from consum_core import selection
-from consum_core.api import (
+from consum_core.wire.api import (
     Candidate,
     Generated,
     MetricResult,
@@ -13,8 +13,8 @@ from consum_core.api import (
     SummarizeResponse,
     Timings,
 )
-from consum_core.internal import Contest, Estimates, EstimateTask, Pool
-from consum_core.signature import is_published, signature
+from consum_core.wire.internal import Contest, Estimates, EstimateTask, Pool
+from consum_core.wire.signature import is_published, signature
 from consum_gateway.cache import cache_key
 from consum_gateway.catalog import Served
 from consum_gateway.concurrency import all_or_nothing

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from consum_core.api import OnUnsupported, SummarizeRequest
-from consum_core.errors import InvalidRequest
-from consum_core.internal import GenerateTask, Role
 from consum_core.settings import Settings
+from consum_core.wire.api import OnUnsupported, SummarizeRequest
+from consum_core.wire.errors import InvalidRequest
+from consum_core.wire.internal import GenerateTask, Role
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.limits import GENERATED_CHARS, check_size, check_texts, work_tokens
 

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 from fastapi import Depends, Header, Request
 
-from consum_core.admission import Admission
-from consum_core.errors import DeadlineExceeded
-from consum_core.internal import Terms
+from consum_core.serving.admission import Admission
+from consum_core.wire.errors import DeadlineExceeded
+from consum_core.wire.internal import Terms
 
 
 class Ticket:

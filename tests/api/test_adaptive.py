@@ -9,10 +9,10 @@ from tests.samples import ARTICLE
 import consum
 from consum.batch import run_batch
 from consum_core import selection
-from consum_core.internal import Contest
-from consum_core.sentences import split_sentences
-from consum_services.runtime.worker import Worker
-from consum_services.utility.adaptive.race import estimate_consensus
+from consum_core.text.sentences import split_sentences
+from consum_core.wire.internal import Contest
+from consum_services.runtime.models.worker import Worker
+from consum_services.utility.menli.adaptive.race import estimate_consensus
 
 SENTENCES = [sentence.text for sentence in split_sentences(ARTICLE)][:12]
 

@@ -4,7 +4,7 @@ import pytest
 from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
 import consum
-from consum_core.sentences import split_sentences
+from consum_core.text.sentences import split_sentences
 
 ALSO_FALSE = "The Quillby ferry will stop running on 3 March. A helicopter will take over."
 

@@ -57,7 +57,7 @@ def test_the_job_runs_every_shard(gateway, tmp_path):
 
 def test_no_heavy_library_is_imported_before_it_is_needed():
     heavy = {"torch", "pyarrow", "openpyxl", "datasets", "matplotlib"}
-    code = "import sys, consum.batch, consum.evaluation.layout; print(*sys.modules)"
+    code = "import sys, consum.batch, consum_lab.evaluation.layout; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "consum.batch.sources" in loaded
     assert not heavy.intersection(loaded)

@@ -10,7 +10,7 @@ from tests.fake_gateway import fake_gateway
 import consum
 from consum.batch import Shard, Source, Tally
 from consum.cli import main
-from consum.evaluation import Clients, Evaluation, Plan, layout
+from consum_lab.evaluation import Clients, Evaluation, Plan, layout
 
 GOLD = "Gold one.\nGold two."
 # Worked by hand. The z-scores of consensus are -1, 0, 1, and those of FENICE 1, 0, -1.

@@ -8,7 +8,7 @@ from tests.samples import ARTICLE, NOTICE, TRUE_SUMMARY
 
 import consum
 from consum.batch import Source
-from consum.evaluation import Clients, Evaluation, Plan
+from consum_lab.evaluation import Clients, Evaluation, Plan
 
 
 def evaluate(client, folder, **plan):

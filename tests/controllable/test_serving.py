@@ -8,15 +8,15 @@ from tests.samples import ARTICLE, NOTICE
 from tests.servers import require_english, run_consum
 
 import consum
-from consum_core import syntax
-from consum_core.controls import Controls, lacking
-from consum_core.internal import GenerateTask
 from consum_core.settings import Settings
-from consum_services.controllable.adapter import SHIPPED
-from consum_services.controllable.generator import Controllable
-from consum_services.controllable.keywords import text_around
-from consum_services.controllable.source import SourceFormat
-from consum_services.runtime.models import Runtime
+from consum_core.wire.controls import Controls, lacking
+from consum_core.wire.internal import GenerateTask
+from consum_services.generator.controllable.adapter import SHIPPED
+from consum_services.generator.controllable.generator import Controllable
+from consum_services.generator.controllable.keywords import text_around
+from consum_services.generator.controllable.source import SourceFormat
+from consum_services.runtime.models import syntax
+from consum_services.runtime.models.loader import Runtime
 
 SHORT = "VERB ( NOUN ( DET ) AUX PUNCT )"
 LONG = (

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from consum_core.controls import lacking
-from consum_core.templates import (
+from consum_core.wire.controls import lacking
+from consum_core.wire.templates import (
     TAGS,
     Node,
     depth,
@@ -12,7 +12,7 @@ from consum_core.templates import (
     size,
     tree_similarity,
 )
-from consum_services.controllable.word_order import word_order
+from consum_services.generator.controllable.word_order import word_order
 
 LEEDS = "VERB ( PROPN AUX NOUN ( NUM ADJ ) PUNCT )"
 tags = st.sampled_from(TAGS)

@@ -11,17 +11,18 @@ from tests.servers import require_english, run_consum
 from transformers import BartForConditionalGeneration
 
 import consum
-from consum_core import syntax
-from consum_core.recipe import Card, Recipe
 from consum_core.settings import Settings
-from consum_services.controllable.adapter import Adapter
-from consum_services.controllable.training import run, train_adapter
-from consum_services.controllable.training.examples import Lesson
-from consum_services.controllable.training.loss import losses
-from consum_services.controllable.training.pruning import pruned
+from consum_lab.training.controllable import run
+from consum_lab.training.controllable.examples import Lesson
+from consum_lab.training.controllable.loss import losses
+from consum_lab.training.controllable.pruning import pruned
+from consum_lab.training.controllable.recipe import Card, Recipe
+from consum_lab.training.controllable.start import train_adapter
+from consum_services.generator.controllable.adapter import Adapter
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models import syntax
+from consum_services.runtime.models.loader import Runtime
 
 SUMMARIES = [
     "The barrier kept the town dry.",
@@ -127,8 +128,8 @@ def test_the_command_trains_on_from_an_adapter_and_its_result_serves(
     done = run_consum("train", table, "--output", output, *options, **settings)
     assert done.returncode == 0, done.stderr
     assert "Left out 1 summaries" in done.stderr
-    card = Adapter(output).card
-    assert (card.pairs, card.started_from) == (4, Adapter(trained).card)
+    card = Card.read(output)
+    assert (card.pairs, card.started_from) == (4, Card.read(trained))
 
     with consum.Client(**settings, controllable_adapter=output) as client:
         response = client.summarize(PAIRS[0][0], controls={"keywords": ["town"]})
@@ -139,5 +140,6 @@ def test_the_first_format_of_the_card_still_opens(trained, tmp_path):
     shutil.copytree(trained, tmp_path, dirs_exist_ok=True)
     stored = Path(__file__).with_name("adapter-1.json").read_text()
     (tmp_path / "consum.json").write_text(stored)
-    card: Card = Adapter(tmp_path).card
+    card: Card = Card.read(tmp_path)
     assert card.model_dump(exclude_unset=True) == json.loads(stored)
+    assert Adapter(tmp_path).base_model == card.base_model

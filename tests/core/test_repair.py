@@ -1,8 +1,8 @@
 import pytest
 
-from consum_core.api import Claim
-from consum_core.claims import extract_claims
-from consum_core.repair import repairs
+from consum_core.text.claims import extract_claims
+from consum_core.text.repair import repairs
+from consum_core.wire.api import Claim
 
 THRESHOLD = 0.2
 

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 from tests.deploy.rendering import CPU, GPU, MODEL_SERVICES, compose_services
 
-from consum_core.access import check_bind
+from consum_core.serving.access import check_bind
 from consum_core.settings import Settings
 
 both_files = pytest.mark.parametrize("file", [GPU, CPU])

@@ -5,7 +5,7 @@ from tests.servers import run_consum
 
 from consum_core.settings import Settings
 from consum_core.settings.checkpoints import PINNED_REVISIONS
-from consum_services.runtime.pull import model_settings
+from consum_services.runtime.models.pull import model_settings
 
 
 def test_pull_lists_what_it_has_and_names_the_setting_of_what_it_lacks(tiny_settings, monkeypatch):

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.file_samples import SCAN, docx, pdf, run, typed, zipped
 from tests.samples import NOTICE
 
-from consum_core.errors import InvalidRequest, TooLarge
 from consum_core.files import extract
 from consum_core.files.flatten import flatten
 from consum_core.settings import Settings
+from consum_core.wire.errors import InvalidRequest, TooLarge
 
 SENTENCE = "The café's ferry costs £3 & runs at 5 * 2 knots."
 MARKDOWN = "<p align=center>Logo</p>\r\n\r\n# Ferry 🚢\r\n\r\n* A **bold** [link](x)  \r\n\tend"

@@ -1,6 +1,6 @@
 import pytest
 
-from consum_services.generator.bylines import without_invented_bylines
+from consum_services.generator.bart.bylines import without_invented_bylines
 
 SOURCE = "I think that the ferry should stay. Odile Farrant, an engineer, says that it is unsafe."
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tests.samples import ARTICLE
 
-from consum_services.runtime.generation.condense import condense
-from consum_services.runtime.generation.prose import as_prose
+from consum_services.generator.fitting.condense import condense
+from consum_services.generator.fitting.prose import as_prose
 
 
 def word_counts(texts):

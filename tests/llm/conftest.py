@@ -2,10 +2,10 @@ import pytest
 from tests.llm_servers import scripted_llm
 from tests.samples import NOTICE
 
-from consum_core.internal import GenerateTask
 from consum_core.settings import Settings
-from consum_services.generator.llm import LlmGenerator
-from consum_services.runtime.models import Runtime
+from consum_core.wire.internal import GenerateTask
+from consum_services.generator.llm.generator import LlmGenerator
+from consum_services.runtime.models.loader import Runtime
 
 
 @pytest.fixture

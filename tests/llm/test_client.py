@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from tests.llm_servers import completion, numbered, refusal
 from tests.servers import free_port
 
-from consum_core.errors import Overloaded, Unavailable
 from consum_core.settings import Settings
+from consum_core.wire.errors import Overloaded, Unavailable
 from consum_services.runtime.job import Cancelled, Job, running_job
 
 

@@ -4,7 +4,7 @@ import pytest
 from tests.llm_servers import completion, numbered, refusal
 from tests.samples import NOTICE
 
-from consum_core.errors import Unavailable
+from consum_core.wire.errors import Unavailable
 
 LONG_DOCUMENT = " ".join(f"Barge {n} carried cargo{n} to the quay at dawn." for n in range(2000))
 VLLM_CARD = {"id": "alias", "owned_by": "vllm", "root": "org/real", "max_model_len": 2000}

@@ -9,7 +9,7 @@ from tests.llm_servers import llama_server
 from tests.samples import ARTICLE, NOTICE, TRUE_SUMMARY
 from tests.servers import serve
 
-from consum_core.errors import Unavailable
+from consum_core.wire.errors import Unavailable
 from consum_services.runtime.llm.chat import as_data
 
 KEY = "sk-seaweed-4711"

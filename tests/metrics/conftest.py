@@ -1,9 +1,9 @@
 import pytest
 
-from consum_core.internal import ScoreTask
 from consum_core.settings import Settings
+from consum_core.wire.internal import ScoreTask
 from consum_services.consistency import app as consistency
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.plugins import Registry
 from consum_services.utility import app as utility
 

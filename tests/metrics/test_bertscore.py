@@ -3,7 +3,7 @@
 import pytest
 from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
-from consum_core.errors import Unavailable
+from consum_core.wire.errors import Unavailable
 
 TOO_LONG = "The ferry is late. " * 120
 

@@ -6,8 +6,8 @@ import pytest
 from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from tests.servers import require_english
 
-from consum_core.errors import TooLarge, Unavailable
-from consum_core.sentences import split_sentences
+from consum_core.text.sentences import split_sentences
+from consum_core.wire.errors import TooLarge, Unavailable
 
 SENTENCES = [f"Barge {n} left the quay with {n * 7} crates." for n in range(9)]
 CLAIMS = ["A barge left.", "The quay held crates.", "Nine ferries sank.", "Barge 3 had 21 crates."]

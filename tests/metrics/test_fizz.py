@@ -6,8 +6,8 @@ from tests.llm_servers import completion, refusal, scripted_llm
 from tests.samples import NOTICE
 from tests.servers import free_port
 
-from consum_core.errors import TooLarge
 from consum_core.settings import checkpoints
+from consum_core.wire.errors import TooLarge
 
 SENTENCES = [f"Barge {n} left the quay with {n * 7} crates." for n in range(6)]
 FACTS = ["Barge 1 had crates.", "Barges 2 and 3 left.", "Barge 0 sank.", "Barge 5 had 99 crates."]

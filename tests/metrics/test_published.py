@@ -4,8 +4,8 @@ import pytest
 from tests.samples import FALSE_SUMMARY, NOTICE
 
 from consum_core.settings import Settings, checkpoints
-from consum_core.signature import is_published
-from consum_services.runtime.checkpoint import Checkpoint
+from consum_core.wire.signature import is_published
+from consum_services.runtime.models.checkpoint import Checkpoint
 
 
 @pytest.fixture

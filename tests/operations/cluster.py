@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from consum_core.internal import ROLES
+from consum_core.wire.internal import ROLES
 from tests.servers import free_port, redis_server, serve, wait_until
 
 SERVICE_KEY = "key-of-the-services"

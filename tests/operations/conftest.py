@@ -1,6 +1,6 @@
 import pytest
 
-from consum_core.internal import ROLES
+from consum_core.wire.internal import ROLES
 from tests.operations.cluster import Cluster, Gates, queue_depth
 from tests.servers import wait_until
 

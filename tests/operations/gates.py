@@ -5,9 +5,9 @@ import time
 import uuid
 from pathlib import Path
 
-from consum_core.api import MetricResult, Usage
-from consum_core.internal import Pool
-from consum_core.signature import signature
+from consum_core.wire.api import MetricResult, Usage
+from consum_core.wire.internal import Pool
+from consum_core.wire.signature import signature
 from consum_services.runtime.job import Cancelled, current_job
 from consum_services.runtime.plugins import Generator, Metric
 

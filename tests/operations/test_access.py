@@ -4,7 +4,7 @@ import uuid
 import pytest
 
 import consum
-from consum_core.access import check_bind
+from consum_core.serving.access import check_bind
 from consum_core.settings import Settings
 from tests.operations.cluster import gated_request, small_score
 from tests.samples import NOTICE, TRUE_SUMMARY

@@ -10,7 +10,7 @@ import pytest
 import torch
 import transformers
 
-from consum_core.internal import ROLES
+from consum_core.wire.internal import ROLES
 from tests import tiny_models
 from tests.operations.cluster import (
     GATE_OF,

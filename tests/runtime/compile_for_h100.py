@@ -11,8 +11,8 @@ import torch
 import triton
 from triton.backends.compiler import GPUTarget
 
-from consum_services.runtime import fused_attention
 from consum_services.runtime.decoding.static_step import _Memory
+from consum_services.runtime.models import fused_attention
 from consum_services.runtime.nli.fused import FusedAttention
 from consum_services.runtime.nli.positions import Positions
 

@@ -8,7 +8,7 @@ from tests.servers import wait_until
 from consum_core.settings import Settings
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.job import Job, running_job
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 
 class Recorded:

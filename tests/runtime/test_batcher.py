@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from consum_services.runtime.job import Cancelled, Job, running_job
+from consum_services.runtime.models.worker import Worker
 from consum_services.runtime.nli.batcher import Batcher
-from consum_services.runtime.worker import Worker
 
 
 def run_together(forward, requests, batch_tokens, jobs=None):

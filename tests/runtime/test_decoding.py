@@ -13,7 +13,7 @@ from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import MAX_ROWS, DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
 from consum_services.runtime.decoding.search import Rules
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 SOURCES = ARTICLE.split("\n\n")[:4]
 

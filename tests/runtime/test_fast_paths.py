@@ -14,13 +14,13 @@ from tests.runtime.decoding_together import Recorded, decode_together, load_engi
 from tests.samples import ARTICLE, NOTICE, TRUE_SUMMARY
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from consum_core.errors import Unavailable
 from consum_core.settings import Settings
-from consum_services.controllable.boosting import BoostedSearch, KeywordAim
+from consum_core.wire.errors import Unavailable
+from consum_services.generator.controllable.boosting import BoostedSearch, KeywordAim
 from consum_services.runtime.decoding import engine as engine_module
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.attention import PlainAttention
 from consum_services.runtime.nli.positions import Positions
 

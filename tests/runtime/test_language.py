@@ -1,8 +1,8 @@
 import pytest
 from tests.samples import ARTICLE
 
-from consum_core.errors import InvalidRequest
-from consum_services.runtime.language import check_language
+from consum_core.wire.errors import InvalidRequest
+from consum_services.runtime.shell.language import check_language
 
 GERMAN = "Der Stadtrat hat am Montag beschlossen, die alte Brücke für Lastwagen zu schließen. "
 

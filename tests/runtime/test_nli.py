@@ -6,10 +6,10 @@ import transformers
 from tests import tiny_models
 from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
-from consum_core.errors import Unavailable
 from consum_core.settings import Settings, checkpoints
-from consum_services.runtime.checkpoint import Checkpoint
-from consum_services.runtime.models import Runtime
+from consum_core.wire.errors import Unavailable
+from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.labels import Labels
 
 PAIRS = [

@@ -2,10 +2,10 @@ import pytest
 import torch
 from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
-from consum_core.internal import ScoreTask
 from consum_core.settings import Settings
+from consum_core.wire.internal import ScoreTask
 from consum_services.consistency.support.metric import Support
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 USES = ["bart_model", "support_model", "menli_model", "fenice_model", "bertscore_model"]
 HALF, FULL = "bfloat16", "float32"

@@ -1,10 +1,10 @@
 import pytest
 from tests.study.samples import rows
 
-from consum.study.cases import Pool
-from consum.study.conditions import MASK, REPLACE
-from consum.study.references import document_templates, read_reference
-from consum_core.controls import Controls
+from consum_core.wire.controls import Controls
+from consum_lab.study.cases import Pool
+from consum_lab.study.conditions import MASK, REPLACE
+from consum_lab.study.references import document_templates, read_reference
 
 
 def cases_of(row, position=0, seed=0):

@@ -12,10 +12,10 @@ from tests.study.samples import rows
 import consum
 from consum.batch import Source
 from consum.cli import main
-from consum.study import Plan, Study, findings, layout, misses
-from consum.study.references import read_reference
-from consum_core import syntax
-from consum_core.controls import lacking
+from consum_core.wire.controls import lacking
+from consum_lab.study import Plan, Study, findings, layout, misses
+from consum_lab.study.references import read_reference
+from consum_services.runtime.models import syntax
 
 SMALL = {"conditions": ["replace"], "metrics": ["support", "qa-f1"], "probe_documents": 0}
 

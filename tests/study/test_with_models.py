@@ -8,11 +8,11 @@ from tests.study.samples import rows
 
 import consum
 from consum.batch import Source
-from consum.study import Plan, Study, probes
-from consum_core import syntax
 from consum_core.settings import Settings
-from consum_services.controllable.probes import has_numeral_phrase, numerals, spliced
-from consum_services.runtime.checkpoint import Checkpoint
+from consum_lab.probes import has_numeral_phrase, numerals, spliced
+from consum_lab.study import Plan, Study, probes
+from consum_services.runtime.models import syntax
+from consum_services.runtime.models.checkpoint import Checkpoint
 
 
 def test_only_numerals_become_the_special_token():

@@ -1,10 +1,10 @@
 import pytest
 from tests import tiny_models
 
-from consum_core.internal import ScoreTask
 from consum_core.settings import Settings
+from consum_core.wire.internal import ScoreTask
 from consum_services.consistency.app import METRICS
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.plugins import Registry
 
 
@@ -13,7 +13,7 @@ class Bench:
 
     def __init__(self, **settings):
         self.runtime = Runtime(Settings(**settings))
-        self.metrics = Registry("consum.none", METRICS, self.runtime)
+        self.metrics = Registry("consum.consistency", METRICS, self.runtime)
 
     def score(self, name, *summaries, **task):
         return self.metrics[name].score(ScoreTask(metric=name, summaries=summaries, **task))

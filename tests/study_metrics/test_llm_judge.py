@@ -4,7 +4,7 @@ import pytest
 from tests.llm_servers import completion, refusal, scripted_llm
 from tests.samples import NOTICE, TRUE_SUMMARY
 
-from consum_core.errors import TooLarge, Unavailable
+from consum_core.wire.errors import TooLarge, Unavailable
 
 
 @pytest.fixture

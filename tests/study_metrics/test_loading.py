@@ -8,13 +8,13 @@ import torch
 import transformers
 from tests.samples import NOTICE, TRUE_SUMMARY
 
-from consum_core.errors import Unavailable
 from consum_core.settings import Settings, checkpoints
-from consum_services.runtime import packed
-from consum_services.runtime.budget import Budget
+from consum_core.wire.errors import Unavailable
+from consum_lab.metrics.parts import packed
 from consum_services.runtime.job import Cancelled, Job, running_job
-from consum_services.runtime.pull import model_settings
-from consum_services.runtime.stock import load_stock
+from consum_services.runtime.models.budget import Budget
+from consum_services.runtime.models.pull import model_settings
+from consum_services.runtime.models.stock import load_stock
 
 
 class Model:

@@ -5,14 +5,14 @@ from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from tests.servers import require_english
 
 import consum
-from consum_core import syntax
-from consum_core.errors import InvalidRequest, TooLarge, Unavailable
-from consum_services.consistency.study_metrics.arc_nli import arc_spans
-from consum_services.consistency.study_metrics.parts.phrases import facts_in
-from consum_services.consistency.study_metrics.parts.questions import answer_f1
-from consum_services.consistency.study_metrics.parts.reader import Reader
-from consum_services.consistency.study_metrics.parts.windows import windows_of
+from consum_core.wire.errors import InvalidRequest, TooLarge, Unavailable
+from consum_lab.metrics.arc_nli import arc_spans
+from consum_lab.metrics.parts.phrases import facts_in
+from consum_lab.metrics.parts.questions import answer_f1
+from consum_lab.metrics.parts.reader import Reader
+from consum_lab.metrics.parts.windows import windows_of
 from consum_services.runtime.job import Cancelled, Job, running_job
+from consum_services.runtime.models import syntax
 
 NEED_SPACY = ["arc-nli", "cloze-mlm", "qa-f1", "qa-nli"]
 EIGHT = ["mnli-doc", "summac-zs", "anli-deberta", "flan-judge", *NEED_SPACY]

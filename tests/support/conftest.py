@@ -1,9 +1,9 @@
 import pytest
 
-from consum_core.internal import ScoreTask
 from consum_core.settings import Settings
+from consum_core.wire.internal import ScoreTask
 from consum_services.consistency.support.metric import Support
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 
 
 @pytest.fixture(scope="session")

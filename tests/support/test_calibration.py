@@ -11,7 +11,7 @@ from tests.support.samples import NEWS
 import consum
 from consum._calibration import Labelled, read_labelled
 from consum.cli import main
-from consum_core.calibration import fit_threshold, folds_by_document, held_out_verdicts
+from consum_core.wire.calibration import fit_threshold, folds_by_document, held_out_verdicts
 
 ROWS = [Labelled('A "café", shut;\nfor now.', "It shut.", True), Labelled("Rain.", "Sun.", False)]
 HEADER = ["document", "summary", "label"]

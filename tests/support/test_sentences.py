@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.support.strategies import messy_text, seeded
 
-from consum_core.claims import extract_claims
-from consum_core.sentences import Sentence, split_long, split_sentences
+from consum_core.text.claims import extract_claims
+from consum_core.text.sentences import Sentence, split_long, split_sentences
 
 PROSE = [
     "The harbour board of Port Selwyn has hired Captain Imogen Thale from Northern Ferries.",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from consum_core.grammar import clauses, without_frame
-from consum_core.words import plain
+from consum_core.text.grammar import clauses, without_frame
+from consum_core.text.words import plain
 from consum_services.consistency.support.conflicts import find_conflict
 from consum_services.consistency.support.pronouns import readings
 from consum_services.consistency.support.quantities import quantities

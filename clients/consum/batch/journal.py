@@ -10,7 +10,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 Line = dict[str, Any]
 _OPENING = b'{"format": "consum-'

@@ -7,8 +7,8 @@ from typing import Any
 from consum.batch.journal import Agreement, Conflict, Format, Journal, Line, read_lines
 from consum.batch.records import Record, scratch_database
 from consum.batch.workers import Tally
-from consum_core.errors import ConsumError
-from consum_core.signature import comparable
+from consum_core.wire.errors import ConsumError
+from consum_core.wire.signature import comparable
 
 FORMAT = Format("consum-batch", 1)
 """docs/batch.md describes it. Every later release must read it."""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from consum._tables import Row
 from consum.batch.sources import Source, read_document
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 
 class Field(NamedTuple):

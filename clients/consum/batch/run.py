@@ -13,8 +13,8 @@ from consum.batch.output import Output
 from consum.batch.records import ALL, DOCUMENT, OWN_POOL, Field, Record, Shard, read_records
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
-from consum_core.api import Request, Response, ScoreRequest, SummarizeRequest
-from consum_core.errors import ConsumError, InvalidRequest
+from consum_core.wire.api import Request, Response, ScoreRequest, SummarizeRequest
+from consum_core.wire.errors import ConsumError, InvalidRequest
 
 Task = Literal["summarize", "score"]
 _FIELDS: dict[Task, dict[str, Field]] = {

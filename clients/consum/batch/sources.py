@@ -16,8 +16,8 @@ from typing import IO, Any
 from consum import _tables as tables
 from consum._settings_errors import readable_settings_errors
 from consum._tables import Required, Row, Unreadable
-from consum_core.errors import InvalidRequest
 from consum_core.files import Extracted, extract
+from consum_core.wire.errors import InvalidRequest
 
 _TABLE_NAME = re.compile(r"\.(jsonl?|ndjson|csv|tsv|xlsx?|parquet|arrow|gz)$", re.I)
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")

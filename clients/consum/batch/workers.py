@@ -13,7 +13,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponent
 
 from consum.batch.journal import Conflict
 from consum.batch.records import Record
-from consum_core.errors import ConsumError, InvalidRequest, Overloaded, Unavailable
+from consum_core.wire.errors import ConsumError, InvalidRequest, Overloaded, Unavailable
 
 T = TypeVar("T")
 logger = logging.getLogger("consum.batch")

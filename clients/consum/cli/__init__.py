@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)
 
-    from consum_core.errors import ConsumError
+    from consum_core.wire.errors import ConsumError
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that clean-up runs.
     try:

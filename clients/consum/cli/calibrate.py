@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from consum.cli import options
 
 if TYPE_CHECKING:
-    from consum_core.calibration import Calibration
+    from consum_core.wire.calibration import Calibration
 
 _FEW_ROWS = 30
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from consum._calibration import calibrate, read_labelled
     from consum.cli.progress import show_progress
-    from consum_core.errors import InvalidRequest
+    from consum_core.wire.errors import InvalidRequest
 
     examples = read_labelled(arguments.file)
     output = Path(arguments.output)

@@ -11,8 +11,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from consum_core.api import Claim, MetricResult, ScoreResponse, SummarizeResponse
-from consum_core.controls import ControlReport
+from consum_core.wire.api import Claim, MetricResult, ScoreResponse, SummarizeResponse
+from consum_core.wire.controls import ControlReport
 
 _COLOURS = {"supported": "green", "repaired": "yellow", "unsupported": "red"}
 _VERDICTS = {

@@ -9,7 +9,7 @@ import consum
 from consum.cli import options, runs
 
 if TYPE_CHECKING:
-    from consum.evaluation import Clients
+    from consum_lab.evaluation import Clients
 
 _PLAN_OPTIONS = "columns references generator num_candidates num_references seed against".split()
 
@@ -49,8 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from consum.evaluation import Evaluation, Plan, layout
-    from consum.evaluation.report import Section, print_section
+    from consum_lab.evaluation import Evaluation, Plan, layout
+    from consum_lab.evaluation.report import Section, print_section
 
     source, shard, pace = runs.read_options(arguments)
     plan = Plan([*arguments.rows, *arguments.system], **options.given(arguments, _PLAN_OPTIONS))
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _open_clients(arguments: argparse.Namespace, stack: ExitStack) -> "Clients":
     """None of them starts or connects before its first request."""
-    from consum.evaluation import Clients
+    from consum_lab.evaluation import Clients
 
     uncached: dict[str, Any] = {"batch": True, "no_store": True}
 

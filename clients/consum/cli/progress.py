@@ -8,7 +8,7 @@ from rich import filesize
 from rich import progress as bars
 from rich.console import Console
 
-from consum_core.api import Progress
+from consum_core.wire.api import Progress
 
 _STAGES = {"read": "reading the document", "decode": "writing candidates", "score": "scoring"}
 _LOG_EVERY_S = 30

@@ -18,7 +18,7 @@ def run(arguments: argparse.Namespace) -> int:
     from consum._settings_errors import readable_settings_errors
     from consum._wiring import pull_models
     from consum.cli.progress import show_progress
-    from consum_core.errors import Unavailable
+    from consum_core.wire.errors import Unavailable
 
     with readable_settings_errors(), show_progress() as on_progress:
         given = options.given(arguments, ["profile"])

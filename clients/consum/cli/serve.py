@@ -26,9 +26,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     from consum._settings_errors import readable_settings_errors
     from consum._wiring import app_for
-    from consum_core.access import check_bind
-    from consum_core.http import KEEP_ALIVE_S
-    from consum_core.logs import log_as_json
+    from consum_core.serving.access import check_bind
+    from consum_core.serving.http import KEEP_ALIVE_S
+    from consum_core.serving.logs import log_as_json
     from consum_core.settings import Settings
 
     given = options.given(arguments, ["profile"])

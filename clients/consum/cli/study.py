@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from consum.study import Plan, Study, layout
+    from consum_lab.study import Plan, Study, layout
 
     source, _, pace = runs.read_options(arguments)
     given = options.given(arguments, [field.name for field in fields(Plan)])

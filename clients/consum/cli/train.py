@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from consum.cli import options, runs
-from consum_core.recipe import Recipe
+from consum_lab.training.controllable.recipe import Recipe
 
 if TYPE_CHECKING:
     from consum.batch import Source
@@ -29,9 +29,10 @@ def run(arguments: argparse.Namespace) -> int:
     from pydantic import ValidationError
 
     from consum._settings_errors import readable_settings_errors
-    from consum._wiring import train_adapter
+    from consum._wiring import new_runtime
     from consum.cli.progress import show_progress
-    from consum_core.errors import InvalidRequest
+    from consum_core.wire.errors import InvalidRequest
+    from consum_lab.training.controllable.start import train_adapter
 
     try:
         recipe = Recipe(**options.given(arguments, Recipe.model_fields))
@@ -40,7 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     source, output = runs.read_source(arguments), arguments.output
     rows = sum(1 for _ in _pairs(source))  # So that a bad row is met before any work.
     with readable_settings_errors(), show_progress() as on_progress:
-        card = train_adapter(_pairs(source), output, recipe, arguments.start_from, on_progress)
+        card = train_adapter(
+            new_runtime({}), _pairs(source), output, recipe, arguments.start_from, on_progress
+        )
     if unused := rows - card.pairs - recipe.hold_out:
         print(f"Left out {unused:,} summaries: under 5 words or over 64 tokens.", file=sys.stderr)
     print(f"Trained on {card.pairs:,} pairs, each read to {recipe.source_tokens} tokens.")

@@ -13,12 +13,12 @@ from typing import cast
 
 import xberg
 
-from consum_core.errors import ConsumError, InvalidRequest, TooLarge
 from consum_core.files import formats
 from consum_core.files.extracted import Extracted
 from consum_core.files.flatten import flatten
 from consum_core.files.html_text import html_text
 from consum_core.files.reader import EXIT_REFUSED
+from consum_core.wire.errors import ConsumError, InvalidRequest, TooLarge
 
 _STAMP_CHARS = 200
 """A scanned page with less text than this has a header or a stamp, but no text layer."""

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from consum_core.api import Response
 from consum_core.files.formats import Format
+from consum_core.wire.api import Response
 
 
 class Extracted(Response):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from charset_normalizer import from_bytes
 
-from consum_core.errors import InvalidRequest
+from consum_core.wire.errors import InvalidRequest
 
 Format = Literal["text", "html", "pdf", "docx", "doc", "odt", "rtf"]
 MEDIA_TYPES: dict[Format, str] = {

@@ -5,9 +5,9 @@ import subprocess
 import sys
 from typing import TYPE_CHECKING
 
-from consum_core.errors import ConsumError, InvalidRequest, Problem, TooLarge
 from consum_core.files import formats
 from consum_core.files.extracted import Extracted
+from consum_core.wire.errors import ConsumError, InvalidRequest, Problem, TooLarge
 
 if TYPE_CHECKING:
     from consum_core.settings import Settings

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from consum_core.api import OnUnsupported
 from consum_core.settings.base import CommaSeparated, SettingsGroup
+from consum_core.wire.api import OnUnsupported
 
 
 class SelectionSettings(SettingsGroup):

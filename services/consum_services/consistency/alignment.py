@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from consum_core.api import Claim, ClaimVerdict, Evidence, MetricResult
-from consum_core.sentences import Sentence
+from consum_core.text.sentences import Sentence
+from consum_core.wire.api import Claim, ClaimVerdict, Evidence, MetricResult
 from consum_services.consistency.work import check_work
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.engine import Judgement, Pair
 
 _CHARS_PER_TOKEN = 4

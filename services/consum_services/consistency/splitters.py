@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from consum_core.claims import extract_claims
-from consum_core.errors import TooLarge, Unavailable
-from consum_core.sentences import Sentence, split_sentences, trimmed
-from consum_services.runtime.models import Runtime
+from consum_core.text.claims import extract_claims
+from consum_core.text.sentences import Sentence, split_sentences, trimmed
+from consum_core.wire.errors import TooLarge, Unavailable
+from consum_services.runtime.models.loader import Runtime
 
 Spans = Callable[[str], Iterable[tuple[int, int]]]
 _MAX_SPACY_CHARS = 100_000

@@ -1,7 +1,7 @@
 """The cap on a request's work, once its sentences have been counted."""
 
-from consum_core.errors import TooLarge
 from consum_core.settings import Settings
+from consum_core.wire.errors import TooLarge
 
 
 def check_work(settings: Settings, tokens: float) -> None:

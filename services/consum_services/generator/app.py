@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from fastapi import FastAPI
 
-from consum_services.runtime.generation.app import create_generating_app
-from consum_services.runtime.models import Runtime
+from consum_services.generator.service import create_generating_app
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.plugins import Generator, Registry
 
 GENERATORS = {
-    "bart": "consum_services.generator.bart:Bart",
-    "bart_beam": "consum_services.generator.bart_beam:BartBeam",
-    "llm": "consum_services.generator.llm:LlmGenerator",
+    "bart": "consum_services.generator.bart.generator:Bart",
+    "bart_beam": "consum_services.generator.bart.beam:BartBeam",
+    "llm": "consum_services.generator.llm.generator:LlmGenerator",
 }
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from consum_core.api import Progress
+from consum_core.wire.api import Progress
 
 
 class Cancelled(Exception):

@@ -5,10 +5,17 @@ from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from typing import ClassVar, Generic, TypeVar
 
-from consum_core.api import MetricResult
-from consum_core.errors import ConsumError
-from consum_core.internal import Description, Estimates, EstimateTask, GenerateTask, Pool, ScoreTask
-from consum_services.runtime.models import Runtime
+from consum_core.wire.api import MetricResult
+from consum_core.wire.errors import ConsumError
+from consum_core.wire.internal import (
+    Description,
+    Estimates,
+    EstimateTask,
+    GenerateTask,
+    Pool,
+    ScoreTask,
+)
+from consum_services.runtime.models.loader import Runtime
 
 WARM_UP_TEXT = "The bridge opened in May."
 

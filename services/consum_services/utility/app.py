@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from fastapi import FastAPI
 
-from consum_services.runtime.models import Runtime
+from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.plugins import Metric, Registry
-from consum_services.runtime.scoring_app import create_scoring_app
+from consum_services.runtime.shell.scoring_app import create_scoring_app
 
 METRICS = {
-    "menli": "consum_services.utility.menli:Menli",
-    "menli_em": "consum_services.utility.menli:Menli",
-    "menli_cm": "consum_services.utility.menli:Menli",
-    "menli_sm": "consum_services.utility.menli:Menli",
+    "menli": "consum_services.utility.menli.metric:Menli",
+    "menli_em": "consum_services.utility.menli.metric:Menli",
+    "menli_cm": "consum_services.utility.menli.metric:Menli",
+    "menli_sm": "consum_services.utility.menli.metric:Menli",
     "rouge1": "consum_services.utility.rouge:RougeN",
     "rouge2": "consum_services.utility.rouge:RougeN",
     "rougeL": "consum_services.utility.rouge:RougeL",

@@ -9,14 +9,14 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers import AutoModel
 
-from consum_core.api import MetricResult
-from consum_core.internal import ScoreTask
 from consum_core.settings import checkpoints
-from consum_core.signature import signature
+from consum_core.wire.api import MetricResult
+from consum_core.wire.internal import ScoreTask
+from consum_core.wire.signature import signature
 from consum_services.runtime.job import current_job
-from consum_services.runtime.layers import Weights
+from consum_services.runtime.models.layers import Weights
+from consum_services.runtime.models.stock import load_stock
 from consum_services.runtime.plugins import Metric
-from consum_services.runtime.stock import load_stock
 
 MAX_TOKENS = 512
 TUNED_LAYERS = {

@@ -12,9 +12,9 @@ from typing import Generic, TypeVar
 from rouge_score.scoring import fmeasure
 from rouge_score.tokenize import tokenize
 
-from consum_core.api import MetricResult
-from consum_core.internal import ScoreTask
-from consum_core.signature import signature
+from consum_core.wire.api import MetricResult
+from consum_core.wire.internal import ScoreTask
+from consum_core.wire.signature import signature
 from consum_services.runtime.job import current_job
 from consum_services.runtime.plugins import Metric
 from consum_services.utility.subsequence import SubsequenceFinder

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from consum_core.grammar import without_frame
-from consum_core.sentences import Sentence, split_long
-from consum_core.words import plain
+from consum_core.text.grammar import without_frame
+from consum_core.text.sentences import Sentence, split_long
+from consum_core.text.words import plain
 from consum_services.consistency.support.conflicts import Conflict, find_conflict
 from consum_services.consistency.support.judging import (
     REFUTED,

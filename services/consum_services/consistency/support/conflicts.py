@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from itertools import combinations, groupby, product, takewhile
 from typing import Literal, NamedTuple
 
-from consum_core.grammar import may_be_verb
-from consum_core.words import CALENDAR_WORDS, FUNCTION_WORDS, term
+from consum_core.text.grammar import may_be_verb
+from consum_core.text.words import CALENDAR_WORDS, FUNCTION_WORDS, term
 from consum_services.consistency.support.quantities import Quantity, quantities
 
 Conflict = Literal["number", "name", "negation", "roles"]

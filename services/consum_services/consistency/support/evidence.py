@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from consum_core.api import Evidence
+from consum_core.wire.api import Evidence
 from consum_services.consistency.support.source import Unit
 
 # Further into a turn than this, the speaker's label is shown apart from the sentence.

@@ -7,7 +7,7 @@ answers "entailment" by chance, so a statement keeps the best answer that any pr
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from consum_core.grammar import clauses
+from consum_core.text.grammar import clauses
 from consum_services.consistency.support.retrieval import Passage, SourceIndex
 from consum_services.runtime.nli.engine import Judgement, Pair
 

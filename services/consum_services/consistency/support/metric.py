@@ -2,12 +2,12 @@
 
 from functools import cached_property, partial
 
-from consum_core.api import Claim, ClaimVerdict, MetricResult
-from consum_core.calibration import without_threshold
-from consum_core.claims import extract_claims
-from consum_core.internal import ScoreTask
 from consum_core.settings.serving import Precision
-from consum_core.signature import signature
+from consum_core.text.claims import extract_claims
+from consum_core.wire.api import Claim, ClaimVerdict, MetricResult
+from consum_core.wire.calibration import without_threshold
+from consum_core.wire.internal import ScoreTask
+from consum_core.wire.signature import signature
 from consum_services.consistency.support.assessment import Assessment, assess
 from consum_services.consistency.support.evidence import quote
 from consum_services.consistency.support.retrieval import SourceIndex

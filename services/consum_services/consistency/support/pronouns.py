@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from consum_core.grammar import subject
-from consum_core.words import CALENDAR_WORDS, FUNCTION_WORDS
+from consum_core.text.grammar import subject
+from consum_core.text.words import CALENDAR_WORDS, FUNCTION_WORDS
 
 _PRONOUN = re.compile(r"(?:(?P<subject>he|she|it|they)|his|her|its|their)(?= |'s |'ll )", re.I)
 # "It is unclear whether ..." refers to nothing.

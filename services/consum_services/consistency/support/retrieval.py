@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from consum_core.words import content_terms
+from consum_core.text.words import content_terms
 from consum_services.consistency.support.source import Unit, read_units
 from consum_services.runtime.job import current_job
 

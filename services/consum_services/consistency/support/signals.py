@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from consum_core.words import content_terms, term, words
+from consum_core.text.words import content_terms, term, words
 from consum_services.consistency.support.quantities import quantities
 
 _CLIP = 1e-4

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from consum_core.layout import split_blocks
-from consum_core.sentences import Sentence, block_sentences, split_long, trimmed
-from consum_core.turns import turn_labels
-from consum_core.words import plain
+from consum_core.text.layout import split_blocks
+from consum_core.text.sentences import Sentence, block_sentences, split_long, trimmed
+from consum_core.text.turns import turn_labels
+from consum_core.text.words import plain
 
 MAX_UNIT_CHARS = 400
 _FIRST_PERSON = [

@@ -5,9 +5,9 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from consum_core.calibration import Calibration
-from consum_core.errors import Unavailable
 from consum_core.settings.serving import Precision
+from consum_core.wire.calibration import Calibration
+from consum_core.wire.errors import Unavailable
 
 
 def calibrated_threshold(path: Path, signature: str) -> float:

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from consum_services.runtime.layers import FeedForward, Linear, Weights
+from consum_services.runtime.models.layers import FeedForward, Linear, Weights
 
 _EPS = 1e-5
 _POSITION_OFFSET = 2

@@ -11,8 +11,8 @@ from consum_services.runtime.decoding.plain import PlainStepper
 from consum_services.runtime.decoding.request import Request, Stepper
 from consum_services.runtime.decoding.scheduler import Scheduler
 from consum_services.runtime.decoding.search import Rules, Search
-from consum_services.runtime.layers import Weights
-from consum_services.runtime.worker import Worker
+from consum_services.runtime.models.layers import Weights
+from consum_services.runtime.models.worker import Worker
 
 MAX_ROWS = 96
 """Searches beyond this many rows wait for a later pass, which bounds a request's memory."""

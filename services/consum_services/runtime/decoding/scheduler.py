@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from consum_services.runtime.decoding.request import Request, Stepper
-from consum_services.runtime.worker import Worker
+from consum_services.runtime.models.worker import Worker
 
 
 class Scheduler:

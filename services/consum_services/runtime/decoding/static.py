@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from consum_core.errors import Unavailable
+from consum_core.wire.errors import Unavailable
 from consum_services.runtime.decoding.bart import LeanBart
 from consum_services.runtime.decoding.request import Request, Scores
 from consum_services.runtime.decoding.search import Tokens
@@ -18,7 +18,7 @@ from consum_services.runtime.decoding.static_step import (
     StaticStep,
     Table,
 )
-from consum_services.runtime.fused_attention import SMALLEST_BLOCK
+from consum_services.runtime.models.fused_attention import SMALLEST_BLOCK
 
 _CACHE_BYTES = 6_000_000_000
 _ANY_SHAPE = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]

@@ -14,7 +14,7 @@ from torch import Tensor
 from consum_services.runtime.decoding.bart import LeanBart
 from consum_services.runtime.decoding.graphs import captured
 from consum_services.runtime.decoding.search import NO_TOKEN, constrain
-from consum_services.runtime.fused_attention import SMALLEST_BLOCK, Tiles, attend
+from consum_services.runtime.models.fused_attention import SMALLEST_BLOCK, Tiles, attend
 
 Table = NDArray[np.int32]
 """[rows, columns], with the columns below. A row of zeros is padding."""

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from cachetools import TTLCache, cached
 
-from consum_core.api import Usage
-from consum_core.errors import Unavailable
 from consum_core.settings.llm import LlmSettings
+from consum_core.wire.api import Usage
+from consum_core.wire.errors import Unavailable
 from consum_services.runtime.llm.connection import SERVICE, Connection
 from consum_services.runtime.llm.server import Sampling, Server, discover
 from consum_services.runtime.llm.wire import (

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import httpx
 
-from consum_core.errors import Overloaded, Unavailable
 from consum_core.settings.llm import LlmSettings
+from consum_core.wire.errors import Overloaded, Unavailable
 from consum_services.runtime.job import current_job
 
 T = TypeVar("T")

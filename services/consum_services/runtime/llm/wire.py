@@ -6,7 +6,7 @@ from typing import Literal, TypedDict, TypeVar
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
-from consum_core.api import Usage
+from consum_core.wire.api import Usage
 from consum_services.runtime.llm.connection import unavailable
 
 Body = TypeVar("Body", bound=BaseModel)

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from prometheus_client import Counter
 
 from consum_services.runtime.job import Cancelled, Job, current_job
-from consum_services.runtime.worker import Worker
+from consum_services.runtime.models.worker import Worker
 
 Item = TypeVar("Item", bound=Sized)
 Output = TypeVar("Output")

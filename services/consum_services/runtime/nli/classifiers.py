@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from consum_services.runtime.layers import Weights
+from consum_services.runtime.models.layers import Weights
 from consum_services.runtime.nli.deberta import LeanDeberta, is_deberta_v3
 from consum_services.runtime.nli.pairs import TokenizedPair
 

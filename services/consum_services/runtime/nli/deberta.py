@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from consum_services.runtime.layers import FeedForward, Weights
+from consum_services.runtime.models.layers import FeedForward, Weights
 from consum_services.runtime.nli.attention import Attention, PlainAttention
 from consum_services.runtime.nli.pairs import TokenizedPair
 from consum_services.runtime.nli.positions import Positions

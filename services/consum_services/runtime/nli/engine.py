@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from consum_services.runtime.checkpoint import Checkpoint
+from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.runtime.models.worker import Worker
 from consum_services.runtime.nli.batcher import Batcher
 from consum_services.runtime.nli.classifiers import Classifier
 from consum_services.runtime.nli.labels import Labels
 from consum_services.runtime.nli.pairs import PairTemplate, TokenizedPair
-from consum_services.runtime.worker import Worker
 
 Pair = tuple[str, str]
 

@@ -7,7 +7,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from consum_services.runtime.fused_attention import SMALLEST_BLOCK, RelativeBias, Tiles, attend
+from consum_services.runtime.models.fused_attention import (
+    SMALLEST_BLOCK,
+    RelativeBias,
+    Tiles,
+    attend,
+)
 from consum_services.runtime.nli.positions import Positions, buckets_by_distance
 
 _TILE_QUERIES = 64

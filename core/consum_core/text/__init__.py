@@ -1,0 +1,1 @@
+"""The structure of a text, as offsets: blocks, sentences and turns."""

@@ -1,0 +1,1 @@
+"""What travels between processes: requests, responses, errors and signatures."""

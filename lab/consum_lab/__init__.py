@@ -1,0 +1,1 @@
+"""Research on ConSUM: evaluation, the study and its metrics, and training."""

@@ -1,0 +1,1 @@
+"""FENICE: a summary's claims, each aligned with the source."""

@@ -1,0 +1,1 @@
+"""FIZZ: a summary's atomic facts, and the weakest of them."""

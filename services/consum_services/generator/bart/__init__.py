@@ -1,0 +1,1 @@
+"""BART, by sampling and by beam search."""

@@ -1,0 +1,1 @@
+"""What the generators share: fitting a document and a summary to length."""

@@ -1,0 +1,1 @@
+"""Any LLM behind an OpenAI-compatible server."""

@@ -1,0 +1,125 @@
+"""Candidates and pseudo-references from an LLM behind an OpenAI-compatible API."""
+
+import asyncio
+import random
+from dataclasses import replace
+from functools import partial
+
+from consum_core.wire.api import Usage
+from consum_core.wire.internal import GenerateTask, Pool
+from consum_core.wire.signature import signature
+from consum_services.generator.fitting.condense import condense
+from consum_services.generator.llm.prompt import messages_for, summary_in
+from consum_services.runtime.job import current_job
+from consum_services.runtime.llm.chat import Chat, Llm, Question
+from consum_services.runtime.llm.connection import unavailable
+from consum_services.runtime.llm.server import Sampling, Server
+from consum_services.runtime.llm.wire import Choice, ContextOverflow
+from consum_services.runtime.models.loader import Runtime
+from consum_services.runtime.plugins import Generator
+
+_CHARS_PER_TOKEN = 4.8
+"""A first guess, on the high side for English, where the server gives no count."""
+_MIN_DOCUMENT_CHARS = 100
+_MAX_FITTINGS = 24
+
+
+class LlmGenerator(Generator):
+    takes_instructions = True
+
+    def __init__(self, name: str, runtime: Runtime) -> None:
+        super().__init__(name, runtime)
+        self._llm = Llm(self.settings)
+        self._as_in_paper = self.settings.published_decoding
+
+    def signature(self) -> str:
+        return self._signature(self._llm.server())
+
+    def generate(self, task: GenerateTask) -> Pool:
+        server, usage = self._llm.server(), Usage()
+        text, answers = self._read(task, server, usage)
+        candidates, references = (
+            [summary for answer in some if (summary := summary_in(answer, self._as_in_paper))]
+            for some in answers
+        )
+        if task.num_candidates and not candidates:
+            raise unavailable("wrote no whole sentence. CONSUM_LLM_MAX_TOKENS may be too low.")
+        return Pool(
+            candidates=candidates,
+            references=references,
+            coverage=len(text) / len(task.document) if self._as_in_paper else 1.0,
+            usage=usage,
+            signature=self._signature(server),
+        )
+
+    def _signature(self, server: Server) -> str:
+        """Never `published`: even in the paper's shape, the prompt's words are our own."""
+        settings = self.settings
+        return signature(
+            self.name,
+            version=1,
+            model=server.checkpoint,
+            engine=server.engine,
+            context=server.context_tokens or "unstated",
+            prompt="paper" if self._as_in_paper else "consum",
+            max_tokens=settings.llm_max_tokens,
+            temperature=settings.llm_temperature,
+            top_k=settings.llm_top_k if server.has_top_k else "unstated",
+            top_p=settings.llm_top_p,
+            candidates="nucleus",
+            references=f"epsilon({settings.epsilon})" if server.has_epsilon else "nucleus",
+        )
+
+    def _read(
+        self, task: GenerateTask, server: Server, usage: Usage
+    ) -> tuple[str, list[list[Choice]]]:
+        """Only the server knows its tokenizer, so it is offered the whole document first, and then
+        less until it fits. -> the text that it read, and its answers to each question"""
+        text = task.document
+        for _ in range(_MAX_FITTINGS):
+            questions = self._questions(task, text, server)
+            current_job().report("generate")
+            try:
+                return text, self._llm.run(server, partial(_ask_all, questions), usage)
+            except ContextOverflow as overflow:
+                overflow.context = overflow.context or server.context_tokens
+                budget = _fitting_chars(len(text), questions[0], overflow)
+            if budget < _MIN_DOCUMENT_CHARS:
+                break
+            text = self._shortened(task.document, budget)
+        raise unavailable("has too small a context for the prompt and any of the document.")
+
+    def _shortened(self, document: str, chars: int) -> str:
+        if self._as_in_paper:
+            return document[:chars]
+        return condense(document, chars, lambda sentences: [len(s) + 1 for s in sentences])
+
+    def _questions(self, task: GenerateTask, text: str, server: Server) -> list[Question]:
+        """-> for candidates, and for pseudo-references"""
+        settings = self.settings
+        messages = messages_for(task, text, self._as_in_paper)
+        nucleus = Sampling(settings.llm_temperature, settings.llm_top_k, settings.llm_top_p)
+        epsilon = replace(nucleus, epsilon=settings.epsilon) if server.has_epsilon else nucleus
+        # Rows count on from their question's seed, so neighbouring request seeds must lie apart.
+        seeds = random.Random(task.seed)
+        return [
+            Question(messages, sampling, settings.llm_max_tokens, count, seeds.getrandbits(30))
+            for sampling, count in [(nucleus, task.num_candidates), (epsilon, task.num_references)]
+        ]
+
+
+async def _ask_all(questions: list[Question], chat: Chat) -> list[list[Choice]]:
+    return await asyncio.gather(*map(chat.ask, questions))
+
+
+def _fitting_chars(text_chars: int, question: Question, overflow: ContextOverflow) -> int:
+    """How much of the document to try next, after `text_chars` of it proved too much."""
+    if not overflow.context:
+        return int(0.7 * text_chars)
+    room = overflow.context - question.answer_room(overflow.context)
+    prompt_chars = sum(len(message["content"]) for message in question.messages)
+    if overflow.prompt:
+        fitting = 0.98 * prompt_chars * min(room / overflow.prompt, 1)
+    else:
+        fitting = min(0.9 * prompt_chars, room * _CHARS_PER_TOKEN)
+    return int(fitting) - (prompt_chars - text_chars)

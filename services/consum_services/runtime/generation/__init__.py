@@ -1,1 +1,0 @@
-"""What the generators share: fitting a document and a summary to length, and their app."""

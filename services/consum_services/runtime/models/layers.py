@@ -1,0 +1,114 @@
+"""The layers that the lean models are made of, for inference on any device."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from consum_core.wire.errors import Unavailable
+from consum_services.runtime.models.checkpoint import Checkpoint
+
+
+class Linear:
+    """`x @ weight.T + bias`, then GELU if asked, in the weight's dtype.
+
+    On a CPU the weight is packed once for oneDNN. With few rows, or on AMD cores, that is several
+    times as fast as `F.linear`.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor, gelu: bool = False) -> None:
+        self._dtype = weight.dtype
+        self._packed = weight.is_cpu and _onednn_supports(weight.dtype)
+        self._weight = (
+            torch.ops.mkldnn._reorder_linear_weight(weight, 64) if self._packed else weight
+        )
+        self._bias = bias.clone()
+        self._gelu = gelu
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """[rows, in] -> [rows, out]"""
+        x = x.to(self._dtype)
+        if not self._packed:
+            y = F.linear(x, self._weight, self._bias)
+            return F.gelu(y) if self._gelu else y
+        if len(x) == 1:
+            # oneDNN sums a lone row in another order, and a result must not depend on its batch.
+            return self(x.repeat(2, 1))[:1]
+        fused: tuple[str, list[float], str] = (
+            ("gelu", [], "none") if self._gelu else ("none", [], "")
+        )
+        return cast(Tensor, torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *fused))
+
+
+def _onednn_supports(dtype: torch.dtype) -> bool:
+    return torch.backends.mkldnn.is_available() and (
+        dtype == torch.float32
+        or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
+
+
+@dataclass(frozen=True)
+class LayerNorm:
+    weight: Tensor
+    bias: Tensor
+    eps: float
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """Always in float32, so that the residual stream keeps its precision."""
+        return F.layer_norm(x.float(), self.weight.shape, self.weight, self.bias, self.eps)
+
+
+@dataclass(frozen=True)
+class FeedForward:
+    """The second half of a post-norm transformer layer."""
+
+    expand: Linear
+    contract: Linear
+    norm: LayerNorm
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self.norm(x + self.contract(self.expand(x)))
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Builds layers on a device from a checkpoint's tensors, by name."""
+
+    checkpoint: Checkpoint
+    device: torch.device
+    dtype: torch.dtype
+    changes: Mapping[str, tuple[Tensor, Tensor]] = field(default_factory=dict)
+    """An adapter's: for a weight, two matrices whose product is added to it."""
+    fast_paths: bool = False
+    """Whether the models built from these use Triton and CUDA graphs."""
+    cache_bytes: int | None = None
+    """What a decoder built from these may hold of keys and values."""
+
+    def __post_init__(self) -> None:
+        is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
+        if self.fast_paths and self.device.type == "cpu" and not is_interpreted:
+            raise Unavailable("The fast paths need a GPU. Unset CONSUM_GPU_FAST_PATHS.")
+
+    def tensor(self, name: str) -> Tensor:
+        """In the dtype that it is stored in, unless it is changed."""
+        tensor = self.checkpoint.tensor(name)
+        if factors := self.changes.get(name.removeprefix("model.")):
+            tensor = torch.addmm(tensor.float(), *factors)
+        return tensor.to(self.device)
+
+    def linear(self, *names: str, gelu: bool = False) -> Linear:
+        """Several names are fused into one layer, whose outputs stand side by side."""
+        return Linear(self._joined(names, "weight"), self._joined(names, "bias"), gelu)
+
+    def norm(self, name: str, eps: float) -> LayerNorm:
+        parts = (self.tensor(f"{name}.{part}") for part in ("weight", "bias"))
+        weight, bias = (part.to(torch.float32, copy=True) for part in parts)
+        return LayerNorm(weight, bias, eps)
+
+    def _joined(self, names: Sequence[str], part: str) -> Tensor:
+        first, *others = (self.tensor(f"{name}.{part}") for name in names)
+        return (torch.cat([first, *others]) if others else first).to(self.dtype)

@@ -1,0 +1,1 @@
+"""The app that serves a service's plugins to the gateway."""

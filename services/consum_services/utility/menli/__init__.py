@@ -1,0 +1,1 @@
+"""MENLI, exact and adaptive."""
