@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from consum._call import OnProgress
 from consum._client import Client
-from consum._tables import Row, read_table
+from consum.batch.records import DOCUMENT, SUMMARY, Field, Record, read_records
+from consum.batch.sources import Source
 from consum_core.selection import numeric
 from consum_core.wire.api import MetricResult, Progress
 from consum_core.wire.calibration import (
@@ -25,6 +26,12 @@ _LABELS = {
     **dict.fromkeys(["1", "true", "yes", "y", "supported", "consistent"], True),
     **dict.fromkeys(["0", "false", "no", "n", "unsupported", "inconsistent"], False),
 }
+_FIELDS = {
+    "id": Field(()),  # A row goes by its position.
+    "document": DOCUMENT._replace(first_name_wins=True),
+    "summary": SUMMARY._replace(is_list=False, first_name_wins=True),
+    "label": Field(("label",), required=True, is_label=True),
+}
 _SUMMARIES_PER_REQUEST = 16
 
 
@@ -34,9 +41,10 @@ class Labelled(NamedTuple):
     consistent: bool
 
 
-def read_labelled(path: str | Path) -> list[Labelled]:
-    """Reads the columns `document`, `summary` and `label`, where 1 means consistent."""
-    return [_labelled(row, str(path)) for row in read_table(path, ["document", "summary", "label"])]
+def read_labelled(source: Source | str | Path) -> list[Labelled]:
+    """Reads a document, a summary and a `label`, where 1 means consistent, from every row."""
+    source = source if isinstance(source, Source) else Source(source)
+    return [_labelled(record, str(source.location)) for record in read_records(source, _FIELDS)]
 
 
 def calibrate(
@@ -65,18 +73,20 @@ def calibrate(
     )
 
 
-def _labelled(row: Row, path: str) -> Labelled:
-    for column in ("document", "summary"):
-        text = row.cells[column]
-        if not isinstance(text, str) or not any(map(str.isalnum, text)):
-            raise InvalidRequest(f"line {row.line} has no text under {column}", field=path)
-    label = str(row.cells["label"]).strip()
+def _labelled(record: Record, path: str) -> Labelled:
+    if record.fault:
+        raise InvalidRequest(record.fault, field=path)
+    document, summary, label = (
+        record.fields[name].strip() for name in ("document", "summary", "label")
+    )
+    for column, text in (("document", document), ("summary", summary)):
+        if not any(map(str.isalnum, text)):
+            raise InvalidRequest(f"row {record.line} has no text under {column}", field=path)
     # A spreadsheet may save 1 as 1.00, 1,0 or 1E+00.
     spelling = re.sub(r"(?<=^[01])(?:[.,]0{1,2})?(?:e\+?0+)?$", "", label.lower())
     if spelling not in _LABELS:
-        detail = f"line {row.line} has the label {label[:40]!r}: use 1 for consistent, or else 0"
+        detail = f"row {record.line} has the label {label[:40]!r}: use 1 for consistent, or else 0"
         raise InvalidRequest(detail, field=path)
-    document, summary = row.cells["document"].strip(), row.cells["summary"].strip()
     return Labelled(document, summary, _LABELS[spelling])
 
 

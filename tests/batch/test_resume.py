@@ -123,3 +123,34 @@ def test_shards_share_out_every_row_once(client, source, tmp_path):
     assert sorted(row_id for part in parts for row_id in ids_in(part)) == IDS
     with pytest.raises(InvalidRequest, match="not in this input, limit and shard"):
         run_batch(client, source, parts[0], shard=Shard(1, 3))
+
+
+@pytest.mark.parametrize("change", ["replace", "shorten", "remove"])
+def test_an_output_that_is_edited_during_the_run_stops_it(client, source, output, change):
+    def edit(tally):
+        if tally.done == 10:
+            kept = output.read_bytes().splitlines(keepends=True)[1:]
+            if change != "shorten":
+                output.unlink()
+            if change != "remove":
+                output.write_bytes(b"".join(kept))
+
+    with pytest.raises(OSError, match="Another program changed it"):
+        run_batch(client, source, output, pace=HASTY, on_progress=edit)
+    run_batch(client, source, output)
+    assert ids_in(output) == IDS
+
+
+def test_a_full_disk_leaves_the_earlier_calibration(gateway, tmp_path):
+    (output := tmp_path / "calibration.json").write_text("earlier")
+    labels = Path(__file__).with_name("tables") / "cal_article.csv"
+    result = subprocess.run(
+        [*CONSUM, "calibrate", labels, "--output", output, "--url", gateway.url],
+        env=environment(),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
+    )
+    assert (result.returncode, output.read_text()) == (2, "earlier")
+    assert '"threshold"' in result.stdout
+    assert list(tmp_path.iterdir()) == [output]

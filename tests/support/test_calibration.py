@@ -44,9 +44,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("document,summary\na,b", "no header row that names the columns document, summary, label"),
-        ("document,summary,label\na,b,maybe", "line 2 has the label 'maybe'"),
-        ("document,summary,label\na,b,1\na,,0", "line 3 has no text under summary"),
+        ("document,summary\na,b", "no header row that names the columns document or .*, label"),
+        ("document,summary,label\na,b,maybe", "row 2 has the label 'maybe'"),
+        ("document,summary,label\na,b,1\na,,0", "row 3 has an empty summary"),
         ("document,summary,label\na, and more,b,1", "line 2 has more cells"),
     ],
 )

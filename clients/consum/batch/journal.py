@@ -1,5 +1,6 @@
 """A JSON Lines file that only grows, by whole lines, and is safe to kill at any moment."""
 
+import errno
 import fcntl
 import json
 import os
@@ -70,6 +71,7 @@ class Journal:
             raise InvalidRequest("must be a regular file, to resume from", field=str(path))
         path.parent.mkdir(parents=True, exist_ok=True)
         self._file = _locked(path)
+        self._size = self._file.seek(0, os.SEEK_END)
 
     def resume(self, keep: Callable[[Line], bool] = lambda _: True) -> None:
         """Cuts off a torn last line, and takes out those that are not to be kept."""
@@ -78,7 +80,7 @@ class Journal:
             if not keep(line):
                 return self._rewrite(keep)
             whole_bytes += len(last)
-        self._file.truncate(whole_bytes)
+        self._size = self._file.truncate(whole_bytes)
         return None if last.endswith(b"\n") else self._write(b"\n")
 
     def append(self, line: Mapping[str, Any]) -> None:
@@ -87,17 +89,28 @@ class Journal:
     def close(self) -> None:
         with self._writing, self._file:
             os.fsync(self._file.fileno())
+            self._check_untouched()
+
+    def _check_untouched(self) -> None:
+        """Editors and `sed -i` heed no lock, and leave this run writing to a file with no name."""
+        ours = os.fstat(self._file.fileno())
+        is_there = self.path.exists() and os.path.samestat(ours, self.path.stat())
+        if not is_there or ours.st_size != self._size:
+            detail = "Another program changed it during the run. Run the same command to resume"
+            raise OSError(errno.ESTALE, detail, str(self.path))
 
     def _write(self, content: bytes) -> None:
         with self._writing:
-            end = self._file.seek(0, os.SEEK_END)
+            self._check_untouched()
+            end = self._size + len(content)
             try:
                 while content:
                     content = content[self._file.write(content) :]
             except OSError as error:
-                self._file.truncate(end)  # Or the next line would run on from half of this one.
+                self._file.truncate(self._size)  # Or the next line would run on from this half.
                 detail = f"{error.strerror}. Make room, and run the same command to resume"
                 raise OSError(error.errno, detail, str(self.path)) from None
+            self._size = end
 
     def _rewrite(self, keep: Callable[[Line], bool]) -> None:
         """The old file stays until the new one is whole and on disk."""
@@ -112,6 +125,7 @@ class Journal:
             os.fsync(file.fileno())
             draft.replace(target)
             self._file, file = file, self._file
+            self._size = self._file.seek(0, os.SEEK_END)
         finally:
             draft.unlink(missing_ok=True)
             file.close()

@@ -2,18 +2,18 @@
 
 import hashlib
 import json
-import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from consum._tables import Row
+from consum.batch import cells
 from consum.batch.sources import Source, read_document
+from consum.batch.tables import Columns, Row, column_name
 from consum_core.wire.errors import InvalidRequest
 
 
@@ -21,16 +21,22 @@ class Field(NamedTuple):
     usual_names: tuple[str, ...]
     required: bool = False
     is_list: bool = False
+    is_label: bool = False
+    """A number or a truth value will do, and is given as text."""
+    first_name_wins: bool = False
+    """Otherwise, two columns that fit need a choice."""
 
 
-ID = Field(("id", "doc_id", "document_id", "article_id", "_id", "uid"))
+ID = Field(
+    ("id", "doc_id", "docid", "document_id", "article_id", "_id", "uid"), first_name_wins=True
+)
 DOCUMENT = Field(("document", "article", "text", "content", "body", "source_text"), required=True)
 GOLD = Field(("highlights", "summary", "gold", "reference", "abstract", "target"), required=True)
+SUMMARY = Field(("summary", "summaries", "prediction", "candidate"), required=True, is_list=True)
 OWN_POOL = {
     "candidates": Field(("candidates",), is_list=True),
     "references": Field(("pseudo_references", "references"), is_list=True),
 }
-_NOT_DECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,8 @@ class Record:
     id: str | int
     fields: dict[str, Any]
     fault: str | None = None
+    line: int = 0
+    """Where a good row stands in its input."""
 
     @property
     def key(self) -> str:
@@ -93,25 +101,25 @@ def scratch_database() -> sqlite3.Connection:
     return sqlite3.connect("", check_same_thread=False)
 
 
-def read_records(source: Source, fields: Mapping[str, Field]) -> Iterator[Record]:
-    """A bad row comes with its `fault`. An input with no good row is refused at its end."""
-    fields = {"id": ID, **fields}
-    for name, column in source.columns.items():
-        if name not in fields:
-            raise InvalidRequest("is not read by this job", field=f"the {name} column")
-        fields[name] = Field((column.strip().lower(),), True, fields[name].is_list)
-    # A column that was given for one field is no candidate for another.
-    given = {fields[name].usual_names[0] for name in source.columns}
-    for name in fields.keys() - source.columns.keys():
-        free = tuple(usual for usual in fields[name].usual_names if usual not in given)
-        fields[name] = fields[name]._replace(usual_names=free)
+def read_records(
+    source: Source, fields: Mapping[str, Field], *, documents_repeat: bool = False
+) -> Iterator[Record]:
+    """A bad row comes with its `fault`. An input with no good row is refused at its end.
 
-    rows = source.rows([field.usual_names for field in fields.values() if field.required])
+    `documents_repeat`: rows with one document may share an id, and become `d1`, `d1#2`, ...
+    """
+    fields = _as_named(source, {"id": ID, **fields})
+    required = [field.usual_names for field in fields.values() if field.required]
+    read = {name for field in fields.values() for name in field.usual_names}
+    rows = source.rows(Columns(required, read))
     first_fault, any_good = None, False
     with closing(scratch_database()) as seen:
         seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, line) WITHOUT ROWID")
+        seen.execute("CREATE TABLE documents (id BLOB PRIMARY KEY, digest, rows) WITHOUT ROWID")
         for position, row in enumerate(islice(rows, source.limit), start=1):
             record = _record(row, position, fields)
+            if documents_repeat:
+                record = _numbered(seen, record)
             if not record.fault and (earlier := _earlier_line(seen, record.key, row.line)):
                 record = Record(record.id, {}, f"row {row.line} repeats the id of row {earlier}")
             first_fault, any_good = first_fault or record.fault, any_good or not record.fault
@@ -119,6 +127,34 @@ def read_records(source: Source, fields: Mapping[str, Field]) -> Iterator[Record
     if not any_good:
         detail = f"has no usable row: {first_fault}" if first_fault else "has no rows"
         raise InvalidRequest(detail, field=str(source.location))
+
+
+def _as_named(source: Source, fields: dict[str, Field]) -> dict[str, Field]:
+    """The fields, with the names that the caller gave in place of the usual ones."""
+    for name in source.columns.keys() - fields.keys():
+        raise InvalidRequest("is not read by this job", field=f"the {name} column")
+    given = {name: column_name(column) for name, column in source.columns.items()}
+
+    def named(name: str, field: Field) -> Field:
+        if name in given:
+            return field._replace(usual_names=(given[name],), required=True)
+        # A column that was given for one field is no candidate for another.
+        free = tuple(usual for usual in field.usual_names if usual not in given.values())
+        return field._replace(usual_names=free)
+
+    return {name: named(name, field) for name, field in fields.items()}
+
+
+def _numbered(seen: sqlite3.Connection, record: Record) -> Record:
+    """A bad row takes its number too, so that mending it renames no other."""
+    document = None if record.fault else digest(record.fields.get("document"))
+    found = seen.execute("SELECT digest, rows FROM documents WHERE id = ?", (record.key,))
+    earlier, rows = found.fetchone() or (None, 0)
+    if document and earlier and document != earlier:
+        return record
+    values = (record.key, earlier or document, rows + 1)
+    seen.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", values)
+    return replace(record, id=f"{record.id}#{rows + 1}") if rows else record
 
 
 def _earlier_line(seen: sqlite3.Connection, key: str, line: int) -> int | None:
@@ -143,13 +179,13 @@ def _record(row: Row, position: int, fields: Mapping[str, Field]) -> Record:
         return Record(row_id, {}, f"row {row.line} {error}")
     if empty := [name for name, value in values.items() if fields[name].required and not value]:
         return Record(row_id, {}, f"row {row.line} has an empty {empty[0]} column")
-    return Record(row_id, {name: value for name, value in values.items() if value})
+    return Record(row_id, {name: value for name, value in values.items() if value}, line=row.line)
 
 
 def _find_column(row: Row, name: str, field: Field) -> str | None:
     found = [column for column in field.usual_names if column in row.cells]
-    if name == "id" and "id" in found:
-        return "id"
+    if field.first_name_wins and name in found:
+        return name
     # A plain `references` column may well hold gold summaries, or a bibliography.
     if field == OWN_POOL["references"] and "candidates" not in row.cells:
         found = [column for column in found if column != "references"]
@@ -164,30 +200,15 @@ def _row_id(row: Row, position: int, field: Field) -> str | int:
     value = row.cells[column]
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return int(value)
-    if value is None or not str(value).strip():
+    if cells.is_blank(value):
         raise ValueError(f"has nothing under {column}")
-    return _text(str(value), column).strip()
+    return cells.text(str(value), column).strip()
 
 
 def _value(cell: object, column: str, field: Field) -> object:
     if isinstance(cell, Path):
         cell.open("rb").close()  # One that can't be read is a bad row, not the end of the run.
         return cell
-    if not field.is_list:
-        return _text(cell, column)
-    if isinstance(cell, str) and cell.lstrip().startswith(("['", '["', "[]", "[\n", "[ ")):
-        try:
-            cell = json.loads(cell)
-        except ValueError:
-            raise ValueError(f"has a list under {column} that is not JSON") from None
-    if isinstance(cell, list):
-        return [_text(item, column) for item in cell]
-    return [text] if (text := _text(cell, column)) else []
-
-
-def _text(cell: object, column: str) -> str:
-    if cell is not None and not isinstance(cell, str):
-        raise ValueError(f"has no text under {column}, but a {type(cell).__name__}")
-    if cell and not cell.isascii() and _NOT_DECODED.search(cell):
-        raise ValueError(f"has a broken character under {column}: save the file as UTF-8")
-    return cell if cell and not cell.isspace() else ""
+    if field.is_label and not cells.is_blank(cell):
+        return cells.text(str(cell), column)
+    return cells.texts(cell, column) if field.is_list else cells.prose(cell, column)

@@ -10,7 +10,16 @@ from pydantic import ValidationError
 from consum._client import Client
 from consum.batch.journal import Line
 from consum.batch.output import Output
-from consum.batch.records import ALL, DOCUMENT, OWN_POOL, Field, Record, Shard, read_records
+from consum.batch.records import (
+    ALL,
+    DOCUMENT,
+    OWN_POOL,
+    SUMMARY,
+    Field,
+    Record,
+    Shard,
+    read_records,
+)
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
 from consum_core.wire.api import Request, Response, ScoreRequest, SummarizeRequest
@@ -20,7 +29,7 @@ Task = Literal["summarize", "score"]
 _FIELDS: dict[Task, dict[str, Field]] = {
     "summarize": {"document": DOCUMENT, **OWN_POOL},
     "score": {
-        "summary": Field(("summary", "summaries", "prediction", "candidate"), True, is_list=True),
+        "summary": SUMMARY,
         "document": DOCUMENT._replace(required=False),
         "references": Field(("references", "reference", "highlights", "gold"), is_list=True),
     },
@@ -49,7 +58,8 @@ def run_batch(
     workers = Workers(pace or Pace())
 
     def records() -> Iterator[Record]:
-        return (record for record in read_records(source, _FIELDS[task]) if record.key in shard)
+        every = read_records(source, _FIELDS[task], documents_repeat=task == "score")
+        return (record for record in every if record.key in shard)
 
     def pending() -> Iterator[Record]:
         # Earlier failures come last, so that they can never keep the rest from their turn.
