@@ -1,16 +1,33 @@
 """Refuses a request that is past a limit, before any model work."""
 
+import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from consum_core.settings import Settings
 from consum_core.wire.errors import TooLarge
 from consum_gateway.catalog import Served
 
-GENERATED_CHARS = 400
-"""The length assumed of a summary that is yet to be generated."""
 _CHARS_PER_TOKEN = 4
 _CHARS_PER_CLAIM = 100
 _TOKENS_PER_CLAIM = 200
+# What could be a sentence or a list item. Splitting megabytes in earnest would hold up the gateway.
+_STATEMENT = re.compile(r"(?:\d+\. )?[^\W_](?:[^.!?…。！？<\n\r\v\f\x85\u2028\u2029]|\.\d)*+")
+
+
+class Size(NamedTuple):
+    claims: int
+    chars: int
+
+    @classmethod
+    def of(cls, text: str) -> "Size":
+        """A long sentence is judged in parts, so it counts as several claims."""
+        statements = _STATEMENT.subn("", text)[1]
+        return cls(max(statements, 1 + len(text) // _CHARS_PER_CLAIM), len(text))
+
+
+GENERATED = Size(claims=5, chars=400)
+"""What is assumed of a summary that is yet to be generated."""
 
 
 def check_size(settings: Settings, limit: str, field: str, size: int) -> None:
@@ -28,15 +45,14 @@ def check_texts(settings: Settings, field: str, texts: Sequence[str] | None) -> 
 
 def work_tokens(
     metrics: Iterable[Served],
-    summary_chars: Sequence[int],
+    summaries: Sequence[Size],
     document_chars: int,
-    reference_chars: Sequence[int],
+    references: Sequence[Size],
 ) -> int:
     """Roughly the tokens that the metrics' models would read, were nothing shared or cached."""
-    claims = sum(1 + chars // _CHARS_PER_CLAIM for chars in summary_chars)
-    pair_chars = sum(summary_chars) * len(reference_chars) + sum(reference_chars) * len(
-        summary_chars
-    )
+    claims = sum(summary.claims for summary in summaries)
+    pair_chars = len(references) * sum(summary.chars for summary in summaries)
+    pair_chars += len(summaries) * sum(reference.chars for reference in references)
     tokens = 0.0
     for metric in metrics:
         if metric.role == "utility":

@@ -7,7 +7,7 @@ from consum_core.wire.api import ScoreRequest, ScoreResponse
 from consum_core.wire.errors import InvalidRequest
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.concurrency import all_or_nothing
-from consum_gateway.limits import check_size, check_texts, work_tokens
+from consum_gateway.limits import Size, check_size, check_texts, work_tokens
 from consum_gateway.session import Session
 
 
@@ -47,6 +47,6 @@ async def plan_score(request: ScoreRequest, settings: Settings, catalog: Catalog
             raise InvalidRequest(f"is needed by the metric {metric.name}", field=needed)
 
     texts = [*request.summaries, *(claim for claims in request.claims or () for claim in claims)]
-    work = work_tokens(metrics, list(map(len, texts)), len(document), list(map(len, references)))
+    work = work_tokens(metrics, [*map(Size.of, texts)], len(document), [*map(Size.of, references)])
     check_size(settings, "max_work_tokens", "summaries", work)
     return ScorePlan(request, metrics, work)

@@ -7,7 +7,7 @@ from consum_core.wire.api import OnUnsupported, SummarizeRequest
 from consum_core.wire.errors import InvalidRequest
 from consum_core.wire.internal import GenerateTask, Role
 from consum_gateway.catalog import Catalog, Served
-from consum_gateway.limits import GENERATED_CHARS, check_size, check_texts, work_tokens
+from consum_gateway.limits import GENERATED, Size, check_size, check_texts, work_tokens
 
 _EXACT_REFERENCES = 16
 
@@ -43,8 +43,8 @@ async def plan_summarize(
 ) -> SummarizePlan:
     """Everything that can refuse the request happens here."""
     task = _generate_task(request, settings)
-    candidates = _lengths(settings, "candidates", request.candidates, task.num_candidates)
-    references = _lengths(settings, "references", request.references, task.num_references)
+    candidates = _sizes(settings, "candidates", request.candidates, task.num_candidates)
+    references = _sizes(settings, "references", request.references, task.num_references)
     check_size(settings, "max_document_chars", "document", len(request.document))
 
     generation = None
@@ -101,8 +101,8 @@ def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTas
     )
 
 
-def _lengths(settings: Settings, kind: str, own: list[str] | None, generated: int) -> list[int]:
-    """Checks the candidates or the references. -> their lengths in characters"""
+def _sizes(settings: Settings, kind: str, own: list[str] | None, generated: int) -> list[Size]:
+    """Checks the candidates or the references."""
     check_size(settings, f"max_{kind}", kind if own else f"num_{kind}", len(own or ()) + generated)
     check_texts(settings, kind, own)
-    return [len(text) for text in own] if own else [GENERATED_CHARS] * generated
+    return [Size.of(text) for text in own] if own else [GENERATED] * generated

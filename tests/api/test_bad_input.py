@@ -100,3 +100,9 @@ def test_an_error_echoes_no_text(tiny_server):
     response = tiny_server.post("/summarize", document=NOTICE, candidates=NOTICE)
     assert response.status_code == 422
     assert "Quillby" not in response.text + tiny_server.log.read_text()
+
+
+def test_thousands_of_bullets_are_past_the_work_limit(tiny_server):
+    response = tiny_server.post("/score", document=NOTICE, summaries=["- Up\n" * 4000] * 120)
+    assert_problem(response, 413, "summaries")
+    assert "CONSUM_MAX_WORK_TOKENS" in response.json()["detail"]

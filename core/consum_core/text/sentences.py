@@ -22,6 +22,9 @@ _NEVER_LAST = re.compile(
 # The splitter takes these for abbreviations, unless a common word follows.
 _WHOLE_WORD = re.compile(r"\b(?:May|may|me|no|art|miss|ill|ore|fed|arc|Fed|Ken|OK|ID)\. +(?=[A-Z])")
 _ZONE_OR_DAY = re.compile(r"(?:[A-Z]{1,3}T|UTC|[A-Z][a-z]{2,5}day)\b")
+# An article fits in one window. It is the punctuation that costs the splitter time.
+_WINDOW_CHARS = 16_000
+_WINDOW = re.compile(r"(?:[\w ,]*+[^\w ,]?){0,800}+")
 
 
 class Sentence(NamedTuple):
@@ -78,8 +81,7 @@ def split_long(sentence: Sentence, max_chars: int) -> list[Sentence]:
 
 def _sentence_starts(flat: str) -> Iterator[int]:
     marker = LIST_MARKER.match(flat)
-    for boundary in sentencex.get_sentence_boundaries("en", flat)[1:]:
-        start = boundary["start_index"]
+    for start in _splitter_starts(flat):
         before, after = flat[max(0, start - 16) : start], flat[start : start + 16]
         if (marker and start <= marker.end()) or _NEVER_LAST.search(before):
             continue
@@ -89,3 +91,23 @@ def _sentence_starts(flat: str) -> Iterator[int]:
         if before.endswith(".") and after[:1].isalnum() and not SENTENCE_OPENER.match(after):
             continue
         yield start
+
+
+def _splitter_starts(flat: str) -> Iterator[int]:
+    """A window at a time: on some texts the splitter's time is quadratic, and it holds the GIL."""
+    offset = 0
+    while True:
+        window = next(_WINDOW.finditer(flat, offset, offset + _WINDOW_CHARS))[0]
+        found = sentencex.get_sentence_boundaries("en", window)[1:]
+        starts = [boundary["start_index"] for boundary in found]
+        if offset + len(window) == len(flat):
+            yield from (offset + start for start in starts)
+            return
+        # What follows a stop decides whether it ends a sentence, so the window's end is reread.
+        settled = len(window) * 4 // 5
+        starts = [start for start in starts if start <= settled]
+        yield from (offset + start for start in starts)
+        if starts and starts[-1] > settled // 2:
+            offset += starts[-1]
+        else:
+            offset += max(window.rfind(" ", 0, settled - 20), settled - 100)
