@@ -33,7 +33,7 @@ def record(article):
     checking = ScoreTask(metric="support", summaries=pool.candidates, document=article)
     checks = Support("support", runtime()).score(checking)
     pairs = [(text, reference) for text in pool.candidates for reference in pool.references]
-    nli = runtime().nli("menli_model")
+    nli = runtime().nli("nli_model")
     return {
         "candidates": pool.candidates,
         "references": pool.references,

@@ -5,6 +5,7 @@ import time
 from benchmarks import common
 from benchmarks.peers import EPSILON
 from consum_core.settings import Settings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
@@ -13,7 +14,7 @@ from consum_services.runtime.models.loader import Runtime
 
 class Ours:
     def __init__(self):
-        self.runtime = Runtime(Settings(precision="float32"))
+        self.runtime = Runtime(Settings(precision="float32")).configured(BartSettings)
         self.engine = self.runtime.model("bart_model", DecodingEngine)
         self.engine.tokenizer.enable_truncation(self.engine.max_source_tokens)
 

@@ -9,8 +9,8 @@ from tests.servers import serve
 
 import consum
 from benchmarks import common
-from consum_core.settings import checkpoints
 from consum_core.text.sentences import split_sentences
+from consum_services.generator.bart.settings import BART
 from consum_services.runtime.models.checkpoint import Checkpoint
 
 WINDOW_TOKENS = 1000
@@ -52,7 +52,7 @@ def describe(figures):
 def main():
     parser = common.argument_parser(__doc__, count=6)
     arguments = parser.parse_args()
-    tokenizer = Checkpoint(checkpoints.BART).tokenizer()
+    tokenizer = Checkpoint(BART).tokenizer()
     rows = []
     for row in common.read_rows(arguments.articles, arguments.skip):
         document = row.get("document") or row["article"]

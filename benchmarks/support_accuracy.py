@@ -119,10 +119,10 @@ def main():
         for fold in set(folds)
     }
     print("Weights cross-validated by article")
-    report(examples, [held_out[fold] for fold in folds], folds, judge.settings)
+    report(examples, [held_out[fold] for fold in folds], folds, judge.config)
     print("Shipped weights")
     shipped = WEIGHTS[weights_for(judge.settings.nli_model)]
-    report(examples, [shipped] * len(examples), folds, judge.settings)
+    report(examples, [shipped] * len(examples), folds, judge.config)
     print("Fitted to all rows:", fit(examples))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.common import RESULTS
 from consum_core.settings import Settings
 from consum_services.consistency.support.metric import MAX_TOKENS
+from consum_services.consistency.support.settings import SupportSettings
 from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.engine import Judgement
 
@@ -25,7 +26,8 @@ class StoredJudge:
         self.settings = Settings(
             profile=arguments.profile, precision=precision or arguments.precision
         )
-        self.runtime = Runtime(self.settings)
+        self.runtime = Runtime(self.settings).configured(SupportSettings)
+        self.config = self.runtime.config
         self.asked = []
         arguments.store.parent.mkdir(exist_ok=True)
         self._store = sqlite3.connect(arguments.store, timeout=60)

@@ -73,7 +73,7 @@ def main():
         index = SourceIndex(article)
         for kind, sentence in edits(article, random.Random(article)):
             [[parts]] = assess([[sentence]], index, judge)
-            fails = min(map(weights.probability, parts)) < judge.settings.support_threshold
+            fails = min(map(weights.probability, parts)) < judge.config.support_threshold
             flagged[kind].append(fails)
             if arguments.show and fails == (kind == "unchanged"):
                 print(f"{kind}: {sentence}\n  {index.text(parts[0].finding.evidence[:1])}")

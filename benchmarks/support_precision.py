@@ -28,7 +28,7 @@ def main():
         scores.append(np.array([score(example.summary, weights) for example in examples]))
     half, full = scores
     flips = np.sum(
-        (half >= judge.settings.support_threshold) != (full >= judge.settings.support_threshold)
+        (half >= judge.config.support_threshold) != (full >= judge.config.support_threshold)
     )
     gaps = np.abs(half - full)
     print(f"{flips} of {len(gaps)} verdicts differ")

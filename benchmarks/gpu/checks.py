@@ -7,6 +7,7 @@ from dataclasses import replace
 import torch
 
 from consum_core.settings import Settings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
 from consum_services.runtime.decoding.search import ShortlistSearch
@@ -33,7 +34,7 @@ class Scripted(ShortlistSearch):
 
 def decoder_scores(runtime, cases, width):
     """Of requests of several widths and lengths, decoded at the same time."""
-    engine = runtime.model("bart_model", DecodingEngine)
+    engine = runtime.configured(BartSettings).model("bart_model", DecodingEngine)
     engine.tokenizer.enable_truncation(engine.max_source_tokens)
 
     def decode(share):
@@ -82,7 +83,7 @@ def check_fast_paths(cases, settings):
 
 def check_samples_differ(case, settings):
     runtime = Runtime(Settings(**settings | {"gpu_fast_paths": False}))
-    engine = runtime.model("bart_model", DecodingEngine)
+    engine = runtime.configured(BartSettings).model("bart_model", DecodingEngine)
     rules = replace(engine.rules, min_length=20, max_length=20)
     search = SamplingSearch(rules, Truncation(top_k=50, epsilon=0.1), 0, range(16))
     source = engine.tokenizer.encode(case.body["document"][:300]).ids

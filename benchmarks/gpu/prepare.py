@@ -5,6 +5,7 @@ import shutil
 from benchmarks.gpu.cases import MODELS, WORKS, write_cases
 from benchmarks.gpu.server import NO_STORE, served, take_recorded
 from consum_core.settings import Settings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.models.loader import Runtime
 
 # Nothing hangs on the exact metrics' scores, and a CPU would take many minutes over them.
@@ -12,7 +13,7 @@ _WITHOUT_EXACT_METRICS = {"consistency": "support", "utility": "rouge1"}
 
 
 def prepare(articles, folder, **settings):
-    runtime = Runtime(Settings(profile="full", **settings))
+    runtime = Runtime(Settings(profile="full", **settings)).configured(BartSettings)
     for model in MODELS:
         (folder / model).mkdir(parents=True, exist_ok=True)
         for file in runtime.download(model).iterdir():

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from consum._client import AsyncClient, Client
+    from consum._options import ScoreOptions, SummarizeOptions
     from consum_core.wire.api import (
         Candidate,
         Claim,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
         Unauthorized,
         Unavailable,
     )
+    from consum_core.wire.signature import Signature
 
 __all__ = [
     "AsyncClient",
@@ -42,7 +44,10 @@ __all__ = [
     "MetricResult",
     "Overloaded",
     "Progress",
+    "ScoreOptions",
     "ScoreResponse",
+    "Signature",
+    "SummarizeOptions",
     "SummarizeResponse",
     "TooLarge",
     "Unauthorized",

@@ -18,7 +18,6 @@ from consum_core.wire.calibration import (
     fit_threshold,
     folds_by_document,
     held_out_verdicts,
-    without_threshold,
 )
 from consum_core.wire.errors import InvalidRequest, TooLarge, Unavailable
 
@@ -55,7 +54,7 @@ def calibrate(
     if len(set(consistent)) < 2:
         raise InvalidRequest("needs both consistent (1) and inconsistent (0) rows", field="label")
     results = _score(client, examples, on_progress)
-    signatures = {without_threshold(result.signature) for result in results}
+    signatures = {result.signature.without("threshold") for result in results}
     if len(signatures) > 1:
         raise Unavailable("The server's checker changed during the run. Run it again.")
     scores = numeric([result.score for result in results])

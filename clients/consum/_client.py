@@ -2,13 +2,14 @@
 
 import asyncio
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import httpx
 from httpx_sse import EventSource
 
 from consum._call import Call, OnProgress, Reply, reaching_the_server, refusal
 from consum._connection import Connection
+from consum._options import ScoreOptions, SummarizeOptions
 from consum_core.wire.api import ScoreRequest, ScoreResponse, SummarizeRequest, SummarizeResponse
 
 _SUMMARIZE = (SummarizeRequest, SummarizeResponse)
@@ -37,14 +38,22 @@ class _BaseClient:
 
 class Client(_BaseClient):
     def summarize(
-        self, document: str, *, on_progress: OnProgress | None = None, **options: Any
+        self,
+        document: str,
+        *,
+        on_progress: OnProgress | None = None,
+        **options: Unpack[SummarizeOptions],
     ) -> SummarizeResponse:
         """`options` are the other fields of POST /summarize."""
         fields = {"document": document, **options}
         return self._send(Call("/summarize", _SUMMARIZE, fields, on_progress, self._headers))
 
     def score(
-        self, summaries: list[str], *, on_progress: OnProgress | None = None, **options: Any
+        self,
+        summaries: list[str],
+        *,
+        on_progress: OnProgress | None = None,
+        **options: Unpack[ScoreOptions],
     ) -> ScoreResponse:
         """`options` are the other fields of POST /score, such as `document` and `metrics`."""
         fields = {"summaries": summaries, **options}
@@ -81,13 +90,21 @@ class AsyncClient(_BaseClient):
     """`Client`, for asyncio."""
 
     async def summarize(
-        self, document: str, *, on_progress: OnProgress | None = None, **options: Any
+        self,
+        document: str,
+        *,
+        on_progress: OnProgress | None = None,
+        **options: Unpack[SummarizeOptions],
     ) -> SummarizeResponse:
         fields = {"document": document, **options}
         return await self._send(Call("/summarize", _SUMMARIZE, fields, on_progress, self._headers))
 
     async def score(
-        self, summaries: list[str], *, on_progress: OnProgress | None = None, **options: Any
+        self,
+        summaries: list[str],
+        *,
+        on_progress: OnProgress | None = None,
+        **options: Unpack[ScoreOptions],
     ) -> ScoreResponse:
         fields = {"summaries": summaries, **options}
         return await self._send(Call("/score", _SCORE, fields, on_progress, self._headers))

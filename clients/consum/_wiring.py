@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import FastAPI
@@ -18,8 +17,8 @@ from consum_core.wire.internal import ROLES, Role
 from consum_gateway.app import create_app as create_gateway
 
 if TYPE_CHECKING:
+    from consum_services.installed import Pulled
     from consum_services.runtime.models.loader import Runtime
-    from consum_services.runtime.models.pull import Pulled
 
 # What the environment says of these is meant for servers.
 _NOT_A_SERVER = {"api_keys": (), "rate_limit": None, "redis_url": None}
@@ -50,7 +49,7 @@ def embedded_server(**given: Any) -> Iterator[str]:
 
 
 def pull_models(on_progress: Callable[[Progress], object], study: bool, **given: Any) -> "Pulled":
-    from consum_services.runtime.models.pull import pull
+    from consum_services.installed import pull
 
     return pull(new_runtime(given), on_progress, study)
 
@@ -58,9 +57,12 @@ def pull_models(on_progress: Callable[[Progress], object], study: bool, **given:
 def new_runtime(given: dict[str, Any]) -> "Runtime":
     """`given` overrides settings."""
     # Imported here, since a lone gateway has no torch.
+    from consum_services.installed import check_settings
     from consum_services.runtime.models.loader import Runtime, settings_for_this_machine
 
-    return Runtime(settings_for_this_machine(**given))
+    runtime = Runtime(settings_for_this_machine(**given))
+    check_settings(runtime)
+    return runtime
 
 
 def _defaults(settings: Settings) -> list[str]:
@@ -80,8 +82,9 @@ def _whole(runtime: "Runtime", warm: Sequence[str], stack: ExitStack) -> FastAPI
 
 
 def _service(role: Role, runtime: "Runtime", warm: Sequence[str]) -> FastAPI:
-    package = "generator.controllable" if role == "controllable" else role
-    app: FastAPI = import_module(f"consum_services.{package}.app").create_app(runtime, warm)
+    from consum_services.installed import SERVICES
+
+    app: FastAPI = SERVICES[role].create_app(runtime, warm)
     if warm:  # Not when embedded: that process's collector is its owner's.
         app.state.when_warm = _freeze_heap
     return app

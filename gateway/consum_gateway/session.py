@@ -19,6 +19,7 @@ from consum_core.wire.internal import (
     ScoreTask,
     Task,
 )
+from consum_core.wire.signature import Signature
 from consum_gateway.cache import NO_CACHE, Cache, cache_key
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.single_flight import Listener, SingleFlight
@@ -98,7 +99,7 @@ class Session:
             results = await compute(list(index_of))
         return [results[content] for content in contents]
 
-    async def estimate(self, metric: Served, signature: str, task: EstimateTask) -> Estimates:
+    async def estimate(self, metric: Served, signature: Signature, task: EstimateTask) -> Estimates:
         """Cached whole, and apart from exact scores, so that what is known changes no estimate."""
         metric = metric._replace(description=Description(signature=signature))
         content = cache_key(task)

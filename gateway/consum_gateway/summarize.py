@@ -14,7 +14,7 @@ from consum_core.wire.api import (
     Timings,
 )
 from consum_core.wire.internal import Contest, Estimates, EstimateTask, Pool
-from consum_core.wire.signature import is_published, signature
+from consum_core.wire.signature import Signature, signature
 from consum_gateway.cache import cache_key
 from consum_gateway.catalog import Served
 from consum_gateway.concurrency import all_or_nothing
@@ -38,10 +38,11 @@ class Summarization:
         self._session.emit("candidates", Generated(candidates=pool.candidates))
 
         checks, consistency, consensus = await self._assess(pool)
-        candidates = self._rank(pool, checks, consistency, consensus)
+        contest = self._contest(checks, consistency)
+        candidates = _rank(pool, checks, consistency, consensus, contest)
         self._session.emit("scores", Ranked(candidates=candidates))
 
-        outcome = await self._choose(candidates)
+        outcome = await self._choose(candidates, contest)
         withheld = plan.on_unsupported == "withhold" and outcome.status == "unsupported"
         further_metrics = [] if withheld else plan.further_metrics
         further = await self._score(further_metrics, [outcome.summary], pool)
@@ -105,12 +106,11 @@ class Summarization:
             seed=plan.request.seed,
         )
 
-    async def _choose(self, candidates: Sequence[Candidate]) -> Outcome:
+    async def _choose(self, candidates: Sequence[Candidate], contest: Contest) -> Outcome:
         plan = self._plan
-        eligible = [c.eligible or plan.on_unsupported == "ignore" for c in candidates]
-        if any(eligible) or plan.on_unsupported != "repair":
+        if plan.on_unsupported != "repair" or any(candidate.eligible for candidate in candidates):
             finals = [candidate.final for candidate in candidates]
-            return Outcome.unchanged(candidates, selection.select(finals, eligible))
+            return Outcome.unchanged(candidates, selection.select(finals, contest.contenders))
 
         async def check(text: str) -> MetricResult:
             [result] = await self._session.score(plan.support, [text], plan.request.document, [])
@@ -137,45 +137,16 @@ class Summarization:
         )
         return dict(zip(distinct, results, strict=True))
 
-    def _rank(
-        self,
-        pool: Pool,
-        checks: Sequence[MetricResult],
-        consistency: Sequence[MetricResult],
-        consensus: Estimates,
-    ) -> list[Candidate]:
-        floor, weight = self._plan.settings.sd_floor, self._plan.request.weight
-        by_document = selection.numeric([result.score for result in consistency])
-        by_references = selection.numeric([result.score for result in consensus.results])
-        z_consistency = selection.z_scores(by_document, floor)
-        z_consensus = selection.z_scores(by_references, floor)
-        return [
-            Candidate(
-                text=text,
-                consistency=by_document[i],
-                consensus=by_references[i],
-                z_consistency=z_consistency[i],
-                z_consensus=z_consensus[i],
-                final=selection.final_score(z_consensus[i], z_consistency[i], weight),
-                eligible=checks[i].verdict == "supported",
-                claims=checks[i].claims or [],
-                truncated=consistency[i].truncated or consensus.results[i].truncated,
-                estimated=consensus.estimated[i],
-                controls=pool.steering.fit(text) if pool.steering else None,
-            )
-            for i, text in enumerate(pool.candidates)
-        ]
-
     def _signature(
         self, pool: Pool, check: MetricResult, consistency: MetricResult, consensus: Estimates
-    ) -> str:
+    ) -> Signature:
         """The selection's signature, then those of its parts, each after a ` + `."""
         plan, request = self._plan, self._plan.request
         task = plan.generation and plan.generation.task
         sampled = task.num_references if task else 0
         ranking = [pool.signature, consistency.signature, consensus.signature]
         published = (
-            all(map(is_published, ranking))
+            all(part.is_published for part in ranking)
             and (plan.on_unsupported, plan.settings.sd_floor) == ("ignore", 0)
             and (len(pool.candidates), sampled) in {(16, 0), (16, 64)}
             and not (request.candidates or request.references or request.max_words)
@@ -195,13 +166,41 @@ class Summarization:
             **{"controls": cache_key(request.controls)[:8]} if request.controls else {},
             seed=request.seed,
         )
-        return " + ".join(dict.fromkeys(filter(None, [own, *ranking, check.signature])))
+        return Signature.of_parts([own, *ranking, check.signature])
 
     async def _timed(self, stage: str, work: Awaitable[T]) -> T:
         started = time.perf_counter()
         result = await work
         self._timings[stage] = _ms_since(started)
         return result
+
+
+def _rank(
+    pool: Pool,
+    checks: Sequence[MetricResult],
+    consistency: Sequence[MetricResult],
+    consensus: Estimates,
+    contest: Contest,
+) -> list[Candidate]:
+    by_document = selection.numeric([result.score for result in consistency])
+    by_references = selection.numeric([result.score for result in consensus.results])
+    z_consensus = selection.z_scores(by_references, contest.sd_floor)
+    return [
+        Candidate(
+            text=text,
+            consistency=by_document[i],
+            consensus=by_references[i],
+            z_consistency=contest.z_consistency[i],
+            z_consensus=z_consensus[i],
+            final=selection.final_score(z_consensus[i], contest.z_consistency[i], contest.weight),
+            eligible=checks[i].verdict == "supported",
+            claims=checks[i].claims or [],
+            truncated=consistency[i].truncated or consensus.results[i].truncated,
+            estimated=consensus.estimated[i],
+            controls=pool.steering.fit(text) if pool.steering else None,
+        )
+        for i, text in enumerate(pool.candidates)
+    ]
 
 
 def _ms_since(start: float) -> float:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from consum_core.settings import Settings
 from consum_core.wire.api import OnUnsupported, SummarizeRequest
 from consum_core.wire.errors import InvalidRequest
-from consum_core.wire.internal import GenerateTask, Role
+from consum_core.wire.internal import GenerateTask, role_of_generator
+from consum_core.wire.signature import Signature
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.limits import GENERATED, Size, check_size, check_texts, work_tokens
 
@@ -30,7 +31,7 @@ class SummarizePlan:
     on_unsupported: OnUnsupported
     settings: Settings
 
-    def estimating_signature(self, references: int) -> str | None:
+    def estimating_signature(self, references: int) -> Signature | None:
         """None if consensus is to be exact."""
         is_exact = self.settings.exact if self.request.exact is None else self.request.exact
         if is_exact or references <= _EXACT_REFERENCES:
@@ -42,21 +43,23 @@ async def plan_summarize(
     request: SummarizeRequest, settings: Settings, catalog: Catalog
 ) -> SummarizePlan:
     """Everything that can refuse the request happens here."""
-    task = _generate_task(request, settings)
-    candidates = _sizes(settings, "candidates", request.candidates, task.num_candidates)
-    references = _sizes(settings, "references", request.references, task.num_references)
     check_size(settings, "max_document_chars", "document", len(request.document))
-
-    generation = None
-    if task.num_candidates or task.num_references:
-        role: Role = "controllable" if task.generator == "controllable" else "generator"
-        generation = Generation(await catalog.find(task.generator, (role,), "generator"), task)
+    generation = await _generation(request, settings, catalog)
+    task = generation.task if generation else None
+    candidates = _sizes(
+        settings, "candidates", request.candidates, task.num_candidates if task else 0
+    )
+    references = _sizes(
+        settings, "references", request.references, task.num_references if task else 0
+    )
     if request.instructions and not (
         generation and generation.generator.description.takes_instructions
     ):
-        raise InvalidRequest("need a generator that takes them, such as llm", field="instructions")
+        raise InvalidRequest(
+            "need a generator that takes them, such as an LLM", field="instructions"
+        )
     if request.controls and not (generation and generation.generator.description.takes_controls):
-        raise InvalidRequest("need the controllable generator", field="controls")
+        raise InvalidRequest("need a generator that takes them", field="controls")
 
     ranks_by = request.consistency or settings.consistency
     default_policy = "flag" if request.candidates else settings.on_unsupported
@@ -82,15 +85,19 @@ async def plan_summarize(
     return plan
 
 
-def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTask:
-    brings_own = request.candidates or request.references
-    generator = request.generator or ("controllable" if request.controls else settings.generator)
-    default_candidates, sampled = settings.pool_sizes(generator)
-    default_references = 0 if brings_own else sampled
-    return GenerateTask(
-        generator=generator,
+async def _generation(
+    request: SummarizeRequest, settings: Settings, catalog: Catalog
+) -> Generation | None:
+    if request.candidates and not request.num_references:
+        return None
+    name = settings.generator_for(request)
+    generator = await catalog.find(name, (role_of_generator(name),), "generator")
+    pool = generator.description
+    default_references = 0 if request.candidates or request.references else pool.num_references
+    task = GenerateTask(
+        generator=name,
         document=request.document,
-        num_candidates=0 if request.candidates else request.num_candidates or default_candidates,
+        num_candidates=0 if request.candidates else request.num_candidates or pool.num_candidates,
         num_references=default_references
         if request.num_references is None
         else request.num_references,
@@ -99,6 +106,7 @@ def _generate_task(request: SummarizeRequest, settings: Settings) -> GenerateTas
         instructions=request.instructions,
         controls=request.controls,
     )
+    return Generation(generator, task)
 
 
 def _sizes(settings: Settings, kind: str, own: list[str] | None, generated: int) -> list[Size]:

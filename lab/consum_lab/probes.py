@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from consum_core.wire.controls import lacking
 from consum_core.wire.errors import InvalidRequest, Unavailable
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.generator.controllable.generator import (
     DOCUMENT_TOKENS,
     MIN_BEAMS,
@@ -35,8 +35,8 @@ _SPARE_TOKENS = 16
 
 class Probes:
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
         self._generator = Controllable("controllable", runtime)
+        self._runtime = self._generator.runtime
 
     def refill(self, summary: str) -> Outcome:
         """The untuned model fills the summary's masked numerals, and never sees the document."""
@@ -70,7 +70,7 @@ class Probes:
         after = self._summarize(parsed, spans) if spans else before
         had, has = (has_numeral_phrase(syntax.parse(each, _NEEDED_BY)) for each in (before, after))
         found = {"hidden": len(spans), "before": before, "after": after}
-        made_by = f"{signature('hide', version=1)} + {self._generator.signature()}"
+        made_by = Signature.of_parts([signature("hide", version=1), self._generator.signature()])
         return found | {"had_phrase": had, "has_phrase": has}, made_by
 
     def _summarize(self, parsed: "Doc", hidden: Sequence["Span"]) -> str:

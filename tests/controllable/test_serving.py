@@ -9,11 +9,14 @@ from tests.servers import require_english, run_consum
 
 import consum
 from consum_core.settings import Settings
+from consum_core.settings.checkpoints import name_of
 from consum_core.wire.controls import Controls, lacking
 from consum_core.wire.internal import GenerateTask
+from consum_services.generator.bart.settings import BART
 from consum_services.generator.controllable.adapter import SHIPPED
 from consum_services.generator.controllable.generator import Controllable
 from consum_services.generator.controllable.keywords import text_around
+from consum_services.generator.controllable.settings import BART_BASE
 from consum_services.generator.controllable.source import SourceFormat
 from consum_services.runtime.models import syntax
 from consum_services.runtime.models.loader import Runtime
@@ -39,7 +42,7 @@ def generate(generator, document=ARTICLE, references=0, **controls):
 def test_the_shipped_adapter_is_small_and_names_its_base():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 10_000_000
     config = json.loads((SHIPPED / "adapter_config.json").read_text())
-    assert config["base_model_name_or_path"] == Settings().controllable_model
+    assert config["base_model_name_or_path"] == name_of(BART_BASE)
 
 
 def test_keywords_are_used_checked_and_reported(real_client):
@@ -152,6 +155,6 @@ def test_the_parser_keeps_no_word_of_a_request(generator):
 
 
 def test_an_adapter_for_another_model_is_refused():
-    settings = Settings(controllable_model=Settings().bart_model)
+    settings = Settings(controllable_model=BART)
     with pytest.raises(consum.Unavailable, match="is for facebook/bart-base"):
         Controllable("controllable", Runtime(settings)).signature()

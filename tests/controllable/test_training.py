@@ -19,6 +19,7 @@ from consum_lab.training.controllable.pruning import pruned
 from consum_lab.training.controllable.recipe import Card, Recipe
 from consum_lab.training.controllable.start import train_adapter
 from consum_services.generator.controllable.adapter import Adapter
+from consum_services.generator.controllable.settings import ControllableSettings
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.models import syntax
@@ -39,7 +40,9 @@ RECIPE = Recipe(epochs=3, batch_size=2, rank=2, learning_rate=0.01, hold_out=1)
 @pytest.fixture(scope="module")
 def runtime(tiny_settings):
     require_english()
-    return Runtime(Settings(controllable_model=tiny_settings["bart_model"]))
+    return Runtime(Settings(controllable_model=tiny_settings["bart_model"])).configured(
+        ControllableSettings
+    )
 
 
 @pytest.fixture(scope="module")

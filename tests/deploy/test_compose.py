@@ -3,6 +3,7 @@ from unittest import mock
 
 import pytest
 from tests.deploy.rendering import CPU, GPU, MODEL_SERVICES, compose_services
+from tests.plugin_settings import variables
 
 from consum_core.serving.access import check_bind
 from consum_core.settings import Settings
@@ -42,7 +43,7 @@ def test_gpus_are_reserved_for_the_models(file, on_gpu):
 @pytest.mark.parametrize(("file", "profile"), [(GPU, "full"), (CPU, "quick")])
 def test_each_container_of_ours_has_the_profile_and_only_real_settings(file, profile):
     services = compose_services(file)
-    real = {f"CONSUM_{name.upper()}" for name in Settings.model_fields}
+    real = variables()
     for name in ("gateway", *MODEL_SERVICES):
         assert services[name]["environment"]["CONSUM_PROFILE"] == profile
         assert {key for key in services[name]["environment"] if key.startswith("CONSUM_")} <= real

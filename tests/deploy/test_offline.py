@@ -1,17 +1,16 @@
 import re
 from urllib.parse import urljoin
 
+from tests.plugin_settings import models_to_pull
 from tests.servers import run_consum
 
-from consum_core.settings import Settings
 from consum_core.settings.checkpoints import PINNED_REVISIONS
-from consum_services.runtime.models.pull import model_settings
 
 
 def test_pull_lists_what_it_has_and_names_the_setting_of_what_it_lacks(tiny_settings, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     nli = tiny_settings["nli_model"]
-    models = dict.fromkeys(model_settings(Settings()), nli) | {"bart_model": "nobody/nothing"}
+    models = dict.fromkeys(models_to_pull(), nli) | {"bart_model": "nobody/nothing"}
     done = run_consum("pull", llm_model="served/elsewhere", **models)
     assert done.returncode == 2
     assert re.fullmatch(rf"nli@\w{{8}}\t{re.escape(nli)}\n", done.stdout)
@@ -20,8 +19,8 @@ def test_pull_lists_what_it_has_and_names_the_setting_of_what_it_lacks(tiny_sett
 
 def test_the_default_profiles_pin_every_model():
     for profile in ("quick", "full"):
-        settings = Settings(profile=profile)
-        assert {getattr(settings, name) for name in model_settings(settings)} <= {*PINNED_REVISIONS}
+        for model in models_to_pull(study=True, profile=profile).values():
+            assert model in PINNED_REVISIONS or re.fullmatch(r".+@[0-9a-f]{40}", model)
 
 
 def test_the_api_page_takes_everything_from_its_own_server(tiny_server):

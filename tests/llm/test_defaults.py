@@ -6,6 +6,7 @@ from tests.samples import NOTICE
 from tests.servers import serve
 
 from consum_core.settings import Settings
+from consum_services.generator.llm.settings import LlmGeneratorSettings
 
 URL = "http://127.0.0.1:1/v1"
 
@@ -22,7 +23,10 @@ URL = "http://127.0.0.1:1/v1"
 )
 def test_pool_sizes(given, sizes):
     settings = Settings(llm_url=URL, **given)
-    assert (settings.generator, settings.pool_sizes("llm")) == ("llm", sizes)
+    assert (settings.generator, settings.of_plugin(LlmGeneratorSettings).default_pool()) == (
+        "llm",
+        sizes,
+    )
 
 
 def test_a_set_generator_stays_the_default():

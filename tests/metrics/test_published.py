@@ -4,8 +4,8 @@ import pytest
 from tests.samples import FALSE_SUMMARY, NOTICE
 
 from consum_core.settings import Settings, checkpoints
-from consum_core.wire.signature import is_published
 from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.utility.bertscore import ROBERTA_BASE
 
 
 @pytest.fixture
@@ -28,17 +28,17 @@ def paper(load, monkeypatch):
         ("menli", {"menli_max_tokens": 1024}),
         ("menli_sm", {"menli_model": checkpoints.NLI_LARGE}),
         ("bertscore", {"bertscore_layer": 39}),
-        ("bertscore", {"bertscore_model": checkpoints.BERTSCORE_BASE}),
+        ("bertscore", {"bertscore_model": ROBERTA_BASE}),
     ],
 )
 def test_any_departure_from_the_paper_is_not_published(paper, name, change):
-    assert is_published(paper(name).signature())
-    assert not is_published(paper(name, **change).signature())
+    assert paper(name).signature().is_published
+    assert not paper(name, **change).signature().is_published
 
 
 @pytest.mark.parametrize("name", ["fizz", "menli_em", "menli_cm"])
 def test_what_the_authors_left_unstated_is_never_published(paper, name):
-    assert not is_published(paper(name).signature())
+    assert not paper(name).signature().is_published
 
 
 def test_full_has_fenices_nli_model_but_not_its_extractor(load):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.servers import wait_until
 
 from consum_core.settings import Settings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.job import Job, running_job
 from consum_services.runtime.models.loader import Runtime
@@ -26,7 +27,7 @@ class Recorded:
 
 
 def load_engine(tiny_settings, **settings):
-    runtime = Runtime(Settings(**tiny_settings, **settings))
+    runtime = Runtime(Settings(**tiny_settings, **settings)).configured(BartSettings)
     return runtime, runtime.model("bart_model", DecodingEngine)
 
 

@@ -9,6 +9,7 @@ import transformers
 from tests.samples import ARTICLE
 
 from consum_core.settings import Settings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import MAX_ROWS, DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
@@ -20,7 +21,7 @@ SOURCES = ARTICLE.split("\n\n")[:4]
 
 @pytest.fixture(scope="module")
 def runtime(tiny_settings):
-    return Runtime(Settings(**tiny_settings))
+    return Runtime(Settings(**tiny_settings)).configured(BartSettings)
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from consum_core.settings import Settings
 from consum_core.wire.errors import Unavailable
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.generator.controllable.boosting import BoostedSearch, KeywordAim
 from consum_services.runtime.decoding import engine as engine_module
 from consum_services.runtime.decoding.beam import BeamSearch
@@ -72,7 +73,7 @@ def test_the_kernel_compiles_for_an_h100_once_for_each_use():
 def test_without_a_gpu_they_are_refused_by_their_setting(tiny_settings, monkeypatch):
     monkeypatch.delenv("TRITON_INTERPRET")
     with pytest.raises(Unavailable, match="CONSUM_GPU_FAST_PATHS"):
-        Runtime(Settings(**tiny_settings, **FAST)).nli("nli_model")
+        Runtime(Settings(**tiny_settings, **FAST)).configured(BartSettings).nli("nli_model")
 
 
 def decode_both_ways(tiny_settings, make_requests, **settings):

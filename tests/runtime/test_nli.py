@@ -8,9 +8,12 @@ from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
 from consum_core.settings import Settings, checkpoints
 from consum_core.wire.errors import Unavailable
+from consum_services.consistency.fizz.settings import FizzSettings
+from consum_services.generator.bart.settings import BART
 from consum_services.runtime.models.checkpoint import Checkpoint
 from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.labels import Labels
+from consum_services.utility.menli.settings import MenliSettings
 
 PAIRS = [
     (NOTICE, TRUE_SUMMARY),
@@ -90,7 +93,7 @@ def test_a_cut_pair_says_so(real_engine):
     assert [judgement.truncated for judgement in judgements] == [False, True]
 
 
-@pytest.mark.parametrize("model", [checkpoints.NLI_BASE, checkpoints.BART])
+@pytest.mark.parametrize("model", [checkpoints.NLI_BASE, BART])
 def test_special_token_strings_stay_text(model):
     tokenizer = Checkpoint(model).tokenizer()
     special = {i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special}
@@ -114,9 +117,10 @@ def test_labels_are_found_by_name(names, labels):
 def test_a_model_with_other_labels_is_refused_by_its_setting(tmp_path):
     model = tiny_models.save_bert(tmp_path, labels=["positive", "negative"])
     with pytest.raises(Unavailable, match=r"not NLI labels.*CONSUM_MENLI_MODEL"):
-        Runtime(Settings(menli_model=model)).nli("menli_model")
+        Runtime(Settings(menli_model=model)).configured(MenliSettings).nli("menli_model")
 
 
 def test_equal_checkpoints_share_one_engine(tiny_settings):
     runtime = Runtime(Settings(**tiny_settings, menli_model=tiny_settings["nli_model"]))
-    assert runtime.nli("menli_model") is runtime.nli("support_model")
+    menli, fizz = runtime.configured(MenliSettings), runtime.configured(FizzSettings)
+    assert menli.nli("menli_model") is fizz.nli("fizz_model") is runtime.nli("nli_model")

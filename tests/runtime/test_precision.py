@@ -4,10 +4,21 @@ from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
 from consum_core.settings import Settings
 from consum_core.wire.internal import ScoreTask
+from consum_services.consistency.fenice.settings import FeniceSettings
 from consum_services.consistency.support.metric import Support
+from consum_services.consistency.support.settings import SupportSettings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.models.loader import Runtime
+from consum_services.utility.bertscore import BertScoreSettings
+from consum_services.utility.menli.settings import MenliSettings
 
-USES = ["bart_model", "support_model", "menli_model", "fenice_model", "bertscore_model"]
+USES = {
+    "bart_model": BartSettings,
+    "support_model": SupportSettings,
+    "menli_model": MenliSettings,
+    "fenice_model": FeniceSettings,
+    "bertscore_model": BertScoreSettings,
+}
 HALF, FULL = "bfloat16", "float32"
 
 
@@ -26,7 +37,7 @@ HALF, FULL = "bfloat16", "float32"
 def test_only_what_was_checked_defaults_to_bfloat16(monkeypatch, has_instructions, given, expected):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_instructions})
     runtime = Runtime(Settings(**{"device": "cpu"} | given))
-    assert [runtime.precision(use) for use in USES] == expected
+    assert [runtime.configured(group).precision(use) for use, group in USES.items()] == expected
 
 
 def test_bfloat16_agrees_with_float32_and_does_not_depend_on_the_batch():

@@ -8,15 +8,15 @@ from tests.study.samples import rows
 
 import consum
 from consum.batch import Source
-from consum_core.settings import Settings
 from consum_lab.probes import has_numeral_phrase, numerals, spliced
 from consum_lab.study import Plan, Study, probes
+from consum_services.generator.controllable.settings import BART_BASE
 from consum_services.runtime.models import syntax
 from consum_services.runtime.models.checkpoint import Checkpoint
 
 
 def test_only_numerals_become_the_special_token():
-    tokenizer = Checkpoint(Settings().controllable_model).tokenizer()
+    tokenizer = Checkpoint(BART_BASE).tokenizer()
     parsed = syntax.parse("The <mask> cost two million pounds in 2019.", "")
     ids = spliced(parsed, numerals(parsed), tokenizer, "<mask>")
     assert ids.count(tokenizer.token_to_id("<mask>")) == 2

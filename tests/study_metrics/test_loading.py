@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 import transformers
+from tests.plugin_settings import models_to_pull
 from tests.samples import NOTICE, TRUE_SUMMARY
 
-from consum_core.settings import Settings, checkpoints
 from consum_core.wire.errors import Unavailable
+from consum_lab.metrics import settings
 from consum_lab.metrics.parts import packed
+from consum_lab.metrics.parts.budget import Budget
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.runtime.job import Cancelled, Job, running_job
-from consum_services.runtime.models.budget import Budget
-from consum_services.runtime.models.pull import model_settings
 from consum_services.runtime.models.stock import load_stock
 
 
@@ -73,7 +74,8 @@ def test_a_packed_model_agrees_with_the_stock_one(tiny, monkeypatch, setting, pr
     ids = torch.arange(3, 43).view(2, 20)
     mask = torch.arange(20) < torch.tensor([[20], [9]])
     inputs = {"input_ids": ids, "attention_mask": mask, "decoder_input_ids": ids}
-    kind, weights = transformers.AutoModelForSeq2SeqLM, tiny.runtime.weights
+    group = BartSettings if setting == "bart_model" else settings.StudyMetricSettings
+    kind, weights = transformers.AutoModelForSeq2SeqLM, tiny.runtime.configured(group).weights
     with torch.inference_mode():
         expected = load_stock(kind, weights(setting, "float32"))(**inputs).logits
         actual = packed.load_packed(kind, weights(setting, precision))(**inputs).logits
@@ -81,15 +83,7 @@ def test_a_packed_model_agrees_with_the_stock_one(tiny, monkeypatch, setting, pr
 
 
 def test_pull_takes_the_studys_models_only_when_they_are_asked_for():
-    def pulled(settings, study):
-        return {getattr(settings, name) for name in model_settings(settings, study)}
-
-    plain, everything = pulled(Settings(), False), pulled(Settings(), True)
-    further = {
-        checkpoints.BART_MNLI,
-        checkpoints.MINILM,
-        checkpoints.FLAN,
-        checkpoints.SQUAD_READER,
-    }
-    assert everything - plain == further <= {*checkpoints.PINNED_REVISIONS}
-    assert pulled(Settings(qa_reader_model="my/reader"), False) - plain == {"my/reader"}
+    plain, everything = ({*models_to_pull(study).values()} for study in (False, True))
+    further = {settings.BART_MNLI, settings.MINILM, settings.FLAN, settings.SQUAD_READER}
+    assert everything - plain == further
+    assert {*models_to_pull(qa_reader_model="my/reader").values()} - plain == {"my/reader"}

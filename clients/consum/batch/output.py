@@ -8,7 +8,7 @@ from consum.batch.journal import Agreement, Conflict, Format, Journal, Line, rea
 from consum.batch.records import Record, scratch_database
 from consum.batch.workers import Tally
 from consum_core.wire.errors import ConsumError
-from consum_core.wire.signature import comparable
+from consum_core.wire.signature import Signature
 
 FORMAT = Format("consum-batch", 1)
 """docs/batch.md describes it. Every later release must read it."""
@@ -88,10 +88,8 @@ def _signatures(row: Line) -> dict[str, str]:
         for results in row.get("results", [row.get("scores", {})])
         for metric, result in results.items()
     }
-    if whole := row.get("signature"):
-        selection, *parts = whole.split(" + ")
-        signatures |= {f"{part.partition('|')[0]} signature": part for part in parts}
+    if whole := Signature(row.get("signature", "")):
+        signatures |= {f"{part.name} signature": part for part in whole.parts[1:]}
         # A row that brings its own texts is signed as such, so it is compared with its like.
-        own = [kind for kind in ("candidates", "references") if f"|{kind}:own|" in selection]
-        signatures[" for own ".join(["signature", *own])] = comparable(whole)
+        signatures[" for own ".join(["signature", *whole.own_texts])] = whole.comparable()
     return signatures

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from contextlib import ExitStack
 
 from consum.cli import EXIT_ERROR, options
 
@@ -39,7 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
     # Probes and torch calls wait this long, many times over, for a thread that reads a long text.
     sys.setswitchinterval(0.0005)
     status = 0
-    with app_for(arguments.role, **given) as app:
+    with ExitStack() as stack:
+        with readable_settings_errors():
+            app = stack.enter_context(app_for(arguments.role, **given))
         try:
             uvicorn.run(
                 app,

@@ -1,8 +1,9 @@
 """What all groups of settings share."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
@@ -13,6 +14,8 @@ def split_at_commas(value: object) -> object:
 
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_at_commas)]
+Profile = Literal["quick", "full", "paper"]
+ProfileDefaults = Mapping[Profile, Mapping[str, Any]]
 
 
 class SettingsGroup(BaseSettings):
@@ -23,3 +26,19 @@ class SettingsGroup(BaseSettings):
         hide_input_in_errors=True,
         use_attribute_docstrings=True,
     )
+
+    profile: Profile = "quick"
+    """Picks models and request defaults. Unset, it is `full` where torch finds a GPU."""
+
+    profiles: ClassVar[ProfileDefaults] = {}
+    """The defaults that a profile changes. They add to those of the base classes."""
+
+    @classmethod
+    def defaults_of(cls, profile: str) -> dict[str, Any]:
+        tables = (vars(base).get("profiles", {}) for base in reversed(cls.__mro__))
+        return {name: value for table in tables for name, value in table.get(profile, {}).items()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return cls.defaults_of(given.get("profile", "quick")) | given

@@ -1,4 +1,4 @@
-"""Settings of the LLM, which the `llm` generator and `fizz` share."""
+"""How to reach the LLM, which generators and metrics share."""
 
 from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, field_validator
 
@@ -12,14 +12,6 @@ class LlmSettings(SettingsGroup):
     """The model's name on that server. Unset, it is the only one that the server lists."""
     llm_api_key: SecretStr | None = None
     """The key of that server."""
-    llm_temperature: float = Field(0.6, gt=0, le=2)
-    """The LLM's sampling temperature."""
-    llm_top_p: float = Field(0.9, gt=0, le=1)
-    """The probability mass that the LLM's nucleus sampling keeps."""
-    llm_top_k: int = Field(50, ge=0)
-    """vLLM and llama.cpp sample among this many tokens; 0 is all."""
-    llm_max_tokens: PositiveInt = 500
-    """The most tokens in one summary by the LLM."""
     llm_context_tokens: int | None = Field(None, ge=256)
     """The LLM's context length, for a server that cuts a long prompt instead of refusing it."""
     llm_concurrency: PositiveInt = 8

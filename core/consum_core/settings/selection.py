@@ -1,24 +1,16 @@
 """Defaults for what a POST /summarize request leaves out."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
-from consum_core.settings.base import CommaSeparated, SettingsGroup
-from consum_core.wire.api import OnUnsupported
+from consum_core.settings.base import CommaSeparated, ProfileDefaults, SettingsGroup
+from consum_core.wire.api import OnUnsupported, SummarizeRequest
 
 
 class SelectionSettings(SettingsGroup):
     generator: str = "bart"
     """The default generator. With an LLM configured, it is `llm`."""
-    num_candidates: int = Field(4, ge=1)
-    """Candidates to generate."""
-    num_references: int = Field(0, ge=0)
-    """Pseudo-references to sample. With 0, the candidates serve."""
-    llm_num_candidates: int = Field(4, ge=1)
-    """Candidates from `llm`, whose completions can cost money. A set `num_candidates` fills it."""
-    llm_num_references: int = Field(0, ge=0)
-    """Pseudo-references from `llm`. A set `num_references` fills it."""
-    controllable_num_candidates: int = Field(4, ge=1)
-    """Candidates from `controllable`. By default they are also its references."""
     consistency: str = "support"
     """The metric that ranks candidates against the document."""
     exact: bool = False
@@ -30,11 +22,12 @@ class SelectionSettings(SettingsGroup):
     """Further scores that every summary comes back with, comma-separated."""
     sd_floor: float = Field(0.02, ge=0)
     """The least standard deviation that a z-score divides by."""
+    repair_threshold: float = Field(0.52, ge=0, le=1)
+    """Repair removes a failing claim only if it scores below this."""
 
-    def pool_sizes(self, generator: str) -> tuple[int, int]:
-        """-> a generator's default numbers of candidates and pseudo-references"""
-        if generator == "llm":
-            return self.llm_num_candidates, self.llm_num_references
-        if generator == "controllable":
-            return self.controllable_num_candidates, 0
-        return self.num_candidates, self.num_references
+    profiles: ClassVar[ProfileDefaults] = {
+        "paper": {"consistency": "fenice", "on_unsupported": "ignore", "exact": True, "sd_floor": 0}
+    }
+
+    def generator_for(self, request: SummarizeRequest) -> str:
+        return request.generator or ("controllable" if request.controls else self.generator)

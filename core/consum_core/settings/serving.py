@@ -1,11 +1,16 @@
 """Settings of the processes: where they run, where the others are, and what they keep."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, SecretStr
 from pydantic_settings import NoDecode
 
-from consum_core.settings.base import CommaSeparated, SettingsGroup, split_at_commas
+from consum_core.settings.base import (
+    CommaSeparated,
+    ProfileDefaults,
+    SettingsGroup,
+    split_at_commas,
+)
 
 
 def _split_pairs(value: object) -> object:
@@ -77,3 +82,5 @@ class ServingSettings(SettingsGroup):
     """The size of the in-memory cache; 0 turns it off."""
     cache_ttl_s: PositiveInt = 86_400
     """How long either cache keeps a result."""
+
+    profiles: ClassVar[ProfileDefaults] = {"paper": {"precision": "float32"}}

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from consum_core.wire.controls import ControlFit, ControlReport, Controls
 from consum_core.wire.errors import InvalidRequest
+from consum_core.wire.signature import Signature
 
 
 def _has_words(text: str) -> str:
@@ -122,7 +123,7 @@ class Claim(Response):
 class MetricResult(Response):
     score: float | None
     """Higher is better. Only the study's metrics give null: they found nothing to score."""
-    signature: str = ""
+    signature: Signature = Signature()
     verdict: Verdict | None = None
     claims: list[Claim] | None = None
     truncated: bool = False
@@ -181,7 +182,7 @@ class SummarizeResponse(Response):
     usage: Usage
     timings_ms: Timings
     cache: CacheUse
-    signature: str
+    signature: Signature
 
 
 class ScoreResponse(Response):

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, Field
 
+from consum_core.wire.signature import Signature
+
 FOLDS = 5
 _MAX_CUTS = 1000
 _SMOOTHING = 0.12  # As a share of the rows.
@@ -31,7 +33,7 @@ class Accuracy(BaseModel):
 
 class Calibration(BaseModel):
     version: Literal[1] = 1
-    signature: str
+    signature: Signature
     """Of the scores that the threshold was fitted to: `support`'s, less its threshold."""
     threshold: float = Field(gt=0, le=1)
     consistent: int
@@ -42,10 +44,6 @@ class Calibration(BaseModel):
     """At `threshold`, on the rows that it was fitted to."""
     held_out: Accuracy | None
     """Cross-validated by document: what to expect on new text. Null with too few documents."""
-
-
-def without_threshold(signature: str) -> str:
-    return re.sub(r"\|threshold:[^|]*", "", signature)
 
 
 def fit_threshold(scores: ArrayLike, consistent: ArrayLike) -> float:

@@ -12,12 +12,18 @@ from pydantic import BaseModel, SerializeAsAny
 from consum_core.wire.api import MetricResult, Progress, Usage
 from consum_core.wire.controls import Controls, Steering
 from consum_core.wire.errors import Problem
+from consum_core.wire.signature import Signature
 
 Role = Literal["generator", "consistency", "utility", "controllable"]
 ROLES: tuple[Role, ...] = ("generator", "consistency", "utility", "controllable")
 HEARTBEAT_S = 1.0
 
 Result = TypeVar("Result", bound=BaseModel)
+
+
+def role_of_generator(name: str) -> Role:
+    """One of them has a service to itself."""
+    return "controllable" if name == "controllable" else "generator"
 
 
 class Event(BaseModel, Generic[Result]):
@@ -53,13 +59,16 @@ class Listing(BaseModel):
 class Description(BaseModel):
     """What a service says of one of its metrics or generators."""
 
-    signature: str
+    signature: Signature
     document_passes: float = 0
     """How often a metric reads the whole document for each claim. It bounds a request's work."""
     pair_cost: float = 1
     """What comparing a summary with a reference costs, as a share of an NLI pass over both."""
-    estimating_signature: str | None = None
+    estimating_signature: Signature | None = None
     """Of a utility's answers to an `EstimateTask`, if it takes one."""
+    num_candidates: int = 4
+    num_references: int = 0
+    """A generator's pool, where a request does not say."""
     takes_instructions: bool = False
     takes_controls: bool = False
 
@@ -81,7 +90,7 @@ class Pool(BaseModel):
     coverage: float = 1.0
     usage: Usage = Usage()
     steering: Steering | None = None
-    signature: str = ""
+    signature: Signature = Signature()
 
 
 class ScoreTask(Task):
@@ -118,4 +127,4 @@ class EstimateTask(Task):
 
 class Estimates(Scores):
     estimated: list[bool]
-    signature: str
+    signature: Signature

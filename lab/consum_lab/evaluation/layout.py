@@ -145,7 +145,8 @@ def _sweep(results: Results) -> Section | None:
 
 
 def _beside_published(results: Results) -> Section | None:
-    generator = "Llama-3" if results.signatures.get("pool", "").startswith("llm|") else "BART"
+    pool = results.signatures.get("pool")
+    generator = "Llama-3" if pool and pool.name == "llm" else "BART"
 
     def cell(system: System, column: Column) -> str:
         theirs = published.TABLES[generator].get(system.label)

@@ -10,6 +10,7 @@ from consum.batch.records import Record
 from consum.batch.workers import Workers
 from consum_core.wire.api import MetricResult, SummarizeResponse
 from consum_core.wire.errors import TooLarge
+from consum_core.wire.signature import Signature
 from consum_lab.evaluation.store import Score, Store, Texts
 
 T = TypeVar("T")
@@ -167,6 +168,6 @@ class Measurer:
         return client.summarize(self._record.fields["document"], **{"metrics": [], **options})
 
 
-def _parts(reply: SummarizeResponse) -> list[str]:
+def _parts(reply: SummarizeResponse) -> list[Signature]:
     """The signatures of the generator and the metrics, without the selection's."""
-    return reply.signature.split(" + ")[1:]
+    return reply.signature.parts[1:]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from consum_core.settings import checkpoints
-from consum_core.wire.signature import is_published
+from consum_core.settings.checkpoints import NLI_LARGE
+from consum_core.wire.signature import Signature
 from consum_lab.evaluation.plan import Plan
 from consum_lab.evaluation.systems import Reranking
 
@@ -39,14 +39,15 @@ SWEEP = {
     "FIZZ": (27.27, 43.97, 58.36, 71.15, 64.68),
 }
 TEST_ARTICLES = 11_490
-_MENLI = f"{checkpoints.MENLI_PUBLISHED}, cut at 512 tokens"
+_EXTRACTOR = "Babelscape/t5-base-summarization-claim-extractor"
+_MENLI = "microsoft/deberta-large-mnli, cut at 512 tokens"
 _MENLI_OF_GOLD = f"{_MENLI}, and does not say which text is the premise"
 _THE_PAPER_HAS = {
-    "bart": f"{checkpoints.BART} in float32, with the decoding of the paper profile",
+    "bart": "facebook/bart-large-cnn in float32, with the decoding of the paper profile",
     "llm": "Meta-Llama-3-8B-Instruct, a prompt in other words, and epsilon pseudo-references",
-    "fenice": f"{checkpoints.NLI_LARGE}, claims by {checkpoints.FENICE_EXTRACTOR}, and spaCy",
-    "fizz": f"{checkpoints.FIZZ_PUBLISHED}, facts by Orca-2-7b, and NLTK",
-    "bertscore": f"layer 40 of {checkpoints.BERTSCORE_PUBLISHED}",
+    "fenice": f"{NLI_LARGE}, claims by {_EXTRACTOR}, and spaCy",
+    "fizz": "tals/albert-xlarge-vitaminc-mnli, facts by Orca-2-7b, and NLTK",
+    "bertscore": "layer 40 of microsoft/deberta-xlarge-mnli",
     "menli": _MENLI,
     "menli_sm": _MENLI,
     "menli_em": _MENLI_OF_GOLD,
@@ -55,7 +56,7 @@ _THE_PAPER_HAS = {
 
 
 def departures(
-    plan: Plan, signatures: Mapping[str, str], articles: int, with_own: int
+    plan: Plan, signatures: Mapping[str, Signature], articles: int, with_own: int
 ) -> Iterator[str]:
     """`signatures` are by measurement; `with_own` articles bring candidates or references."""
     if articles != TEST_ARTICLES:
@@ -66,14 +67,16 @@ def departures(
         sizes = f"{plan.num_candidates} candidates and {plan.num_references} pseudo-references"
         yield f"Pools: {sizes}. The paper has 16 and 64."
     of_the_paper = (whole for name, whole in signatures.items() if not name.startswith("row "))
-    for part in dict.fromkeys(part for whole in of_the_paper for part in whole.split(" + ")):
-        name, *fields = part.split("|")
-        if name in _THE_PAPER_HAS and not is_published(part):
-            yield f"{name}: the paper has {_THE_PAPER_HAS[name]}. Here: {', '.join(fields[1:-1])}."
+    for part in dict.fromkeys(part for whole in of_the_paper for part in whole.parts):
+        if part.name in _THE_PAPER_HAS and not part.is_published:
+            fields = part.without("v").without("published").fields
+            here = ", ".join(f"{key}:{value}" for key, value in fields.items())
+            yield f"{part.name}: the paper has {_THE_PAPER_HAS[part.name]}. Here: {here}."
     if any(isinstance(system, Reranking) for system in plan.systems):
         yield (
             "Assumed, where the paper is silent: 16 beam groups, epsilon 0.1, the first candidate "
             "as Baseline, and a two-sided test."
         )
-    if any("|on_unsupported:ignore|" in s for name, s in signatures.items() if "default" in name):
+    of_the_default = (whole for name, whole in signatures.items() if "default" in name)
+    if any(whole.fields.get("on_unsupported") == "ignore" for whole in of_the_default):
         yield "The default row comes from a server that skips ConSUM's check, as the paper does."

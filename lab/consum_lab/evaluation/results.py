@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from consum_core.wire.signature import Signature
 from consum_lab.evaluation import columns
 from consum_lab.evaluation.assessment import Assessment, measurement_name
 from consum_lab.evaluation.columns import Column
@@ -27,7 +28,7 @@ class Results:
     plan: Plan
     clients: Clients
     articles: dict[str | int, Assessment] = field(default_factory=dict)
-    signatures: dict[str, str] = field(default_factory=dict)
+    signatures: dict[str, Signature] = field(default_factory=dict)
     """By measurement."""
     was_cut: Counter[str] = field(default_factory=Counter)
     """For each measurement, the articles in which a model did not read all of a text."""
@@ -71,7 +72,7 @@ class Results:
         names = [f"{system.metric}/document"] if isinstance(system, Reranking) else []
         if isinstance(system, Served):
             names = [n for n in self.signatures if n.partition("/")[0] == f"row {system.label}"]
-        selecting = (part for name in names for part in self.signatures[name].split(" + "))
+        selecting = (part for name in names for part in self.signatures[name].parts)
         return column.against == "document" and signature in selecting
 
     def sweeps(self) -> dict[str, list[float]]:

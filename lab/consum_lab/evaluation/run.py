@@ -13,6 +13,7 @@ from consum.batch.run import check_apart
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
 from consum_core.wire.errors import ConsumError, InvalidRequest
+from consum_core.wire.signature import Signature
 from consum_lab.evaluation import layout, published, report
 from consum_lab.evaluation.assessment import assess
 from consum_lab.evaluation.measuring import Clients, Measurer, NotStored
@@ -127,7 +128,7 @@ class Evaluation:
             results.with_own += bool(fields.keys() & OWN_POOL.keys())
         return results, pending
 
-    def _try_sample(self, fields: frozenset[str]) -> dict[str, str]:
+    def _try_sample(self, fields: frozenset[str]) -> dict[str, Signature]:
         """Also keeps loading out of the first article's seconds. -> signatures, by measurement"""
         sample = Record("sample", {name: _SAMPLE[name] for name in fields})
         small = replace(self._plan, num_candidates=2, num_references=1)

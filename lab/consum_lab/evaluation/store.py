@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from consum.batch.journal import Agreement, Conflict, Format, Journal, Line, read_lines
 from consum.batch.records import Record, Shard, digest
 from consum_core.wire.api import MetricResult
-from consum_core.wire.signature import comparable
+from consum_core.wire.signature import Signature
 
 FORMAT = Format("consum-store", 1)
 """docs/evaluation.md describes it. Every later release must read it."""
@@ -55,7 +55,7 @@ class Store:
         self._items: dict[str, _Item] = {}
         self._agreement = Agreement(folder)
         self._adding = threading.Lock()
-        self.signatures: dict[str, str] = {}
+        self.signatures: dict[str, Signature] = {}
         self._journal = shard and Journal(
             folder / f"store-{shard.index}-of-{shard.count}.jsonl", FORMAT
         )
@@ -98,7 +98,7 @@ class Store:
     def expect(self, name: str, **about: object) -> None:
         """Refuses a `signature` or `options` other than those stored under this name."""
         if isinstance(signature := about.get("signature"), str):
-            about["signature"] = comparable(signature)
+            about["signature"] = Signature(signature).comparable()
         self._agreement.check({f"{kind} for {name}": value for kind, value in about.items()})
 
     def close(self) -> None:
@@ -116,7 +116,7 @@ class Store:
         """Where runs with different shards both made a measurement, the first one read stands."""
         name, item = line["name"], self._item(str(line["id"]), line["input"])
         self.expect(name, options=line["options"], signature=line["signature"])
-        self.signatures[name] = line["signature"]
+        self.signatures[name] = Signature(line["signature"])
         if "texts" in line:
             texts = Texts(*(line[key] for key in Texts._fields))
             item.texts.setdefault((name, digest(line.get("variant"))), texts)

@@ -25,14 +25,14 @@ _PROMPT = (
 )
 
 
-def judge(name: str, runtime: Runtime) -> Metric:
-    return (LlmJudge if runtime.settings.llm_url else FlanJudge)(name, runtime)
-
-
 class FlanJudge(StudyMetric):
     models: ClassVar[Mapping[str, str]] = {"judge": "flan_judge_model"}
     reads_whole_summary = True
     document_passes = 1.2
+
+    @classmethod
+    def create(cls, name: str, runtime: Runtime) -> Metric:
+        return (LlmJudge if runtime.settings.llm_url else cls)(name, runtime)
 
     def assess(self, claims: list[str], document: str) -> list[Finding]:
         with self.borrow("judge", Instructed) as model:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from consum_core.text.sentences import split_sentences
 from consum_core.wire.controls import Controls, lacking
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_core.wire.templates import MAX_TAGS, depth, format_template, size
 from consum_lab.study.conditions import CLAUSE_TYPES, GROUPS, MOST_EDITS
 from consum_services.runtime.models import syntax
@@ -31,7 +31,7 @@ class Reference(BaseModel):
     """Why its document can't be studied."""
 
 
-def parser_signature() -> str:
+def parser_signature() -> Signature:
     version = syntax.english(NEEDED_BY).meta["version"]
     return signature("study", version=1, parser=f"{syntax.PIPELINE}@{version}")
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
+from consum_core.wire.signature import Signature
 from consum_lab.evaluation.statistics import Bootstrap, Estimate
 from consum_lab.study import conditions
 from consum_lab.study.cases import Case
@@ -54,7 +55,7 @@ class Results:
     """The rows that were passed over, each with the reason."""
     probes: dict[str, dict[str | int, dict[str, Any]]] = field(default_factory=dict)
     """By probe, then id."""
-    signatures: dict[str, str] = field(default_factory=dict)
+    signatures: dict[str, Signature] = field(default_factory=dict)
     was_cut: Counter[str] = field(default_factory=Counter)
     """For each measurement, the documents in which a model did not read all of a text."""
     unfinished: Counter[str] = field(default_factory=Counter)

@@ -15,6 +15,9 @@ METRICS = {
 }
 
 
+def plugins(runtime: Runtime) -> Registry[Metric]:
+    return Registry("consum.consistency", METRICS, runtime)
+
+
 def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
-    metrics = Registry[Metric]("consum.consistency", METRICS, runtime)
-    return create_scoring_app("consistency", metrics, runtime.settings, warm)
+    return create_scoring_app("consistency", plugins(runtime), runtime.settings, warm)

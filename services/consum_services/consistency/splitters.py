@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Literal
 
 from consum_core.text.claims import extract_claims
 from consum_core.text.sentences import Sentence, split_sentences, trimmed
 from consum_core.wire.errors import TooLarge, Unavailable
 from consum_services.runtime.models.loader import Runtime
 
+SplitterName = Literal["consum", "spacy", "nltk"]
 Spans = Callable[[str], Iterable[tuple[int, int]]]
 _MAX_SPACY_CHARS = 100_000
 """spaCy's parser holds the whole text's activations, and can't be run in steps."""
@@ -17,7 +19,7 @@ class Splitter:
     """The one that `setting` names."""
 
     def __init__(self, setting: str, runtime: Runtime) -> None:
-        self.name: str = getattr(runtime.settings, setting)
+        self.name: str = getattr(runtime.config, setting)
         self._variable = f"CONSUM_{setting.upper()}"
         self._worker = runtime.worker
 

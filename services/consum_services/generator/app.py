@@ -15,6 +15,9 @@ GENERATORS = {
 }
 
 
+def plugins(runtime: Runtime) -> Registry[Generator]:
+    return Registry("consum.generators", GENERATORS, runtime)
+
+
 def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
-    generators = Registry[Generator]("consum.generators", GENERATORS, runtime)
-    return create_generating_app("generator", generators, runtime.settings, warm)
+    return create_generating_app("generator", plugins(runtime), runtime.settings, warm)

@@ -7,6 +7,7 @@ from fastapi.responses import StreamingResponse
 
 from consum_core.settings import Settings
 from consum_core.wire.internal import GenerateTask, Pool, Role
+from consum_core.wire.signature import Signature
 from consum_services.generator.fitting.length import keep_max_words
 from consum_services.runtime.plugins import Generator, Registry
 from consum_services.runtime.shell.app import Service
@@ -22,7 +23,7 @@ def create_generating_app(
         generator = generators[task.generator]
         check_language(task.document, settings.languages)
         pool = generator.generate(task)
-        pool.signature = pool.signature or generator.signature()
+        pool.signature = Signature(pool.signature or generator.signature())
         return keep_max_words(pool, task.max_words) if task.max_words else pool
 
     service = Service(role, generators, settings.max_queue, warm)

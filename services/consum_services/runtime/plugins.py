@@ -1,9 +1,10 @@
 """What a metric or a generator is, and how a service finds one by name."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar, get_type_hints
 
 from consum_core.wire.api import MetricResult
 from consum_core.wire.errors import ConsumError
@@ -16,7 +17,9 @@ from consum_core.wire.internal import (
     ScoreTask,
 )
 from consum_services.runtime.models.loader import Runtime
+from consum_services.runtime.settings import GeneratorSettings, PluginSettings
 
+logger = logging.getLogger("consum")
 WARM_UP_TEXT = "The bridge opened in May."
 
 
@@ -24,10 +27,24 @@ class Plugin(ABC):
     """Made once per process, under the `name` that it is registered as. Its methods block, and are
     called from several threads at once. Load models on first use, through `runtime`."""
 
+    config: PluginSettings
+    """Its own settings. A plugin that has some annotates this again, with their class."""
+
     def __init__(self, name: str, runtime: Runtime) -> None:
         self.name = name
-        self.runtime = runtime
+        self.runtime = runtime.configured(self.config_class())
         self.settings = runtime.settings
+        self.config = self.runtime.config
+
+    @classmethod
+    def config_class(cls) -> type[PluginSettings]:
+        group: type[PluginSettings] = get_type_hints(cls)["config"]
+        return group
+
+    @classmethod
+    def create(cls, name: str, runtime: Runtime) -> "Plugin":
+        """Override it where the settings decide which class does the work."""
+        return cls(name, runtime)
 
     @abstractmethod
     def signature(self) -> str:
@@ -68,6 +85,7 @@ class Metric(Plugin):
 
 
 class Generator(Plugin):
+    config: GeneratorSettings
     takes_instructions: ClassVar[bool] = False
     takes_controls: ClassVar[bool] = False
 
@@ -77,8 +95,11 @@ class Generator(Plugin):
         With no references, the candidates serve."""
 
     def describe(self) -> Description:
+        num_candidates, num_references = self.config.default_pool()
         return Description(
             signature=self.signature(),
+            num_candidates=num_candidates,
+            num_references=num_references,
             takes_instructions=self.takes_instructions,
             takes_controls=self.takes_controls,
         )
@@ -88,8 +109,8 @@ P = TypeVar("P", bound=Plugin)
 
 
 class Registry(Generic[P]):
-    """The built-in plugins, as `module:Class`, and those of the entry-point group. A plugin's
-    module is imported when it is first asked for."""
+    """The built-in plugins, as `module:Class`, and those of the entry-point group. A plugin is
+    made when it is first asked for."""
 
     def __init__(self, group: str, built_in: Mapping[str, str], runtime: Runtime) -> None:
         self._entries = {entry.name: entry for entry in entry_points(group=group)}
@@ -101,9 +122,18 @@ class Registry(Generic[P]):
     def names(self) -> list[str]:
         return sorted(self._entries)
 
+    def config_classes(self) -> list[type[PluginSettings]]:
+        groups = []
+        for name, entry in sorted(self._entries.items()):
+            try:
+                groups.append(entry.load().config_class())
+            except Exception as error:  # It fails its own requests, and no others.
+                logger.warning("The plugin %s can't be loaded: %r", name, error)
+        return list(dict.fromkeys(groups))
+
     def __getitem__(self, name: str) -> P:
         if name not in self._entries:
             raise ConsumError(f"{name} is not served here.", status=404)
         if name not in self._plugins:
-            self._plugins.setdefault(name, self._entries[name].load()(name, self._runtime))
+            self._plugins.setdefault(name, self._entries[name].load().create(name, self._runtime))
         return self._plugins[name]

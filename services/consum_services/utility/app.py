@@ -21,6 +21,9 @@ METRICS = {
 }
 
 
+def plugins(runtime: Runtime) -> Registry[Metric]:
+    return Registry("consum.utility", METRICS, runtime)
+
+
 def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
-    metrics = Registry[Metric]("consum.utility", METRICS, runtime)
-    return create_scoring_app("utility", metrics, runtime.settings, warm)
+    return create_scoring_app("utility", plugins(runtime), runtime.settings, warm)

@@ -2,29 +2,39 @@
 
 from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import torch
 import torch.nn.functional as F
+from pydantic import PositiveInt
 from torch import Tensor
 from transformers import AutoModel
 
-from consum_core.settings import checkpoints
+from consum_core.settings.base import ProfileDefaults
+from consum_core.settings.checkpoints import is_checkpoint, name_of
 from consum_core.wire.api import MetricResult
 from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.runtime.job import current_job
 from consum_services.runtime.models.layers import Weights
 from consum_services.runtime.models.stock import load_stock
 from consum_services.runtime.plugins import Metric
+from consum_services.runtime.settings import PluginSettings
 
 MAX_TOKENS = 512
-TUNED_LAYERS = {
-    checkpoints.BERTSCORE_BASE: 10,
-    "FacebookAI/roberta-large": 17,
-    checkpoints.BERTSCORE_PUBLISHED: 40,
-}
+ROBERTA_BASE = "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+BERTSCORE_PUBLISHED = "microsoft/deberta-xlarge-mnli"
+TUNED_LAYERS = {name_of(ROBERTA_BASE): 10, "FacebookAI/roberta-large": 17, BERTSCORE_PUBLISHED: 40}
 """The layers that the metric's authors chose for these models."""
+
+
+class BertScoreSettings(PluginSettings):
+    bertscore_model: str = ROBERTA_BASE
+    """The encoder of `bertscore`."""
+    bertscore_layer: PositiveInt | None = None
+    """The layer that `bertscore` compares. Unset, it is the model's tuned one, or its last."""
+
+    profiles: ClassVar[ProfileDefaults] = {"paper": {"bertscore_model": BERTSCORE_PUBLISHED}}
 
 
 class Embedded(NamedTuple):
@@ -57,10 +67,12 @@ class Encoder:
 
 
 class BertScore(Metric):
-    def signature(self) -> str:
+    config: BertScoreSettings
+
+    def signature(self) -> Signature:
         model, layer = self.runtime.identity("bertscore_model"), self._layer()
         precision = self.runtime.precision("bertscore_model")
-        published = checkpoints.is_checkpoint(model, checkpoints.BERTSCORE_PUBLISHED)
+        published = is_checkpoint(model, BERTSCORE_PUBLISHED)
         return signature(
             self.name,
             version=1,
@@ -85,8 +97,8 @@ class BertScore(Metric):
         return results
 
     def _layer(self) -> int | None:
-        name = self.settings.bertscore_model.partition("@")[0]
-        return self.settings.bertscore_layer or TUNED_LAYERS.get(name)
+        name = name_of(self.config.bertscore_model)
+        return self.config.bertscore_layer or TUNED_LAYERS.get(name)
 
     def _load(self, weights: Weights) -> Encoder:
         return Encoder(weights, self._layer())

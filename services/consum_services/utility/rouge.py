@@ -14,7 +14,7 @@ from rouge_score.tokenize import tokenize
 
 from consum_core.wire.api import MetricResult
 from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.runtime.job import current_job
 from consum_services.runtime.plugins import Metric
 from consum_services.utility.subsequence import SubsequenceFinder
@@ -26,7 +26,7 @@ Words = tuple[str, ...]
 class Rouge(Metric, Generic[Text]):
     pair_cost = 0.02
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         return signature(self.name, version=1, published=True, measure="f1", stem=False)
 
     def score(self, task: ScoreTask) -> list[MetricResult]:

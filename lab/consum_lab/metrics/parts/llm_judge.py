@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from consum_core.wire.api import Usage
 from consum_core.wire.errors import TooLarge
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_lab.metrics.parts.metric import Finding, StudyMetric
 from consum_lab.metrics.parts.windows import windows_of
 from consum_services.runtime.llm.chat import Chat, Llm, Question, as_data
@@ -41,9 +41,9 @@ class LlmJudge(StudyMetric):
         super().__init__(name, runtime)
         self._llm = Llm(self.settings)
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         """Under a name of its own, so that it can't pass for Flan's."""
-        server, samples = self._llm.server(), self.settings.llm_judge_samples
+        server, samples = self._llm.server(), self.config.llm_judge_samples
         context = server.context_tokens or "unknown"
         return signature(
             "llm-judge", version=1, llm=server.checkpoint, samples=samples, context=context
@@ -80,5 +80,5 @@ class LlmJudge(StudyMetric):
             Message(role="system", content=_TASK),
             Message(role="user", content=f"{texts}\n\n{_RUBRIC}"),
         ]
-        samples = self.settings.llm_judge_samples
+        samples = self.config.llm_judge_samples
         return Question(messages, Sampling(temperature=1), _ANSWER_TOKENS, samples)

@@ -9,11 +9,15 @@ from typing import ClassVar, NamedTuple, TypeVar
 from consum_core.text.claims import extract_claims
 from consum_core.text.sentences import split_long, trimmed
 from consum_core.wire.api import MetricResult
+from consum_core.wire.errors import Unavailable
 from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
+from consum_lab.metrics.parts.budget import Budget
+from consum_lab.metrics.settings import StudyMetricSettings
 from consum_services.consistency.work import check_work
 from consum_services.runtime.job import current_job
 from consum_services.runtime.models.layers import Weights
+from consum_services.runtime.models.loader import model_key
 from consum_services.runtime.nli.engine import NliEngine
 from consum_services.runtime.plugins import Metric
 
@@ -31,6 +35,7 @@ class Finding(NamedTuple):
 
 
 class StudyMetric(Metric):
+    config: StudyMetricSettings
     models: ClassVar[Mapping[str, str]]
     """By its name in the signature, the setting of each model."""
     reads_whole_summary: ClassVar[bool] = False
@@ -40,7 +45,7 @@ class StudyMetric(Metric):
     def assess(self, claims: list[str], document: str) -> list[Finding]:
         """One finding per claim, which must not depend on the other claims."""
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         models = {role: self.model_signature(role) for role in self.models}
         return signature(self.name, version=1, published=False, **models)
 
@@ -57,12 +62,25 @@ class StudyMetric(Metric):
         return [_result([found[claim] for claim in own]) for own in claims]
 
     def borrow(self, role: str, load: Callable[[Weights], T]) -> AbstractContextManager[T]:
-        """One at a time. The shared NLI model and those of a default metric stay for good."""
-        settings, setting = self.settings, self._setting(role)
+        """One at a time. After the block it may be dropped to make room for another, unless it is
+        the shared NLI model or that of a default metric."""
+        runtime, settings, setting = self.runtime, self.settings, self._setting(role)
+        weights = runtime.weights(setting)
+        key = model_key(weights, load)
         defaults = (settings.consistency, *settings.metrics, *settings.warm)
-        if setting == "nli_model" or self.name in defaults:
-            return nullcontext(self.runtime.model(setting, load))
-        return self.runtime.borrow(setting, load)
+        if setting == "nli_model" or self.name in defaults or runtime.has(key):
+            return nullcontext(runtime.model(setting, load))
+        limit_gb = self.config.study_memory_gb
+        budget = runtime.once(Budget, lambda: Budget(round(limit_gb * 1e9)))
+        with runtime.checkpoint(setting) as checkpoint:
+            size = checkpoint.weight_count * weights.dtype.itemsize
+        if size > budget.capacity:
+            raise Unavailable(
+                f"The model {checkpoint.name} takes {size / 1e9:.3g} GB in "
+                f"{runtime.precision(setting)}, and CONSUM_STUDY_MEMORY_GB is {limit_gb:g}. "
+                f"Raise it, or set CONSUM_{setting.upper()} to a smaller model."
+            )
+        return budget.borrow(key, size, lambda: runtime.load(setting, weights, load))
 
     def borrow_nli(self) -> AbstractContextManager[NliEngine]:
         return self.borrow("nli", self.runtime.load_nli)
@@ -73,7 +91,7 @@ class StudyMetric(Metric):
 
     def _setting(self, role: str) -> str:
         own = self.models[role]
-        return own if getattr(self.settings, own) else "nli_model"
+        return own if getattr(self.config, own) else "nli_model"
 
     def _statements(self, summary: str) -> list[str]:
         sentences = [claim.text for claim in extract_claims(summary)]

@@ -6,9 +6,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.activations import NewGELUActivation
-from transformers.masking_utils import eager_mask
 
 from consum_services.runtime.models.layers import Linear, Weights
 from consum_services.runtime.models.stock import load_stock
@@ -19,6 +16,13 @@ _SCORES_AT_ONCE = 600_000
 
 
 def load_packed(auto_class: Any, weights: Weights) -> Any:
+    # These take a second to import, and every process imports the metrics for their settings.
+    from transformers import AttentionInterface, AttentionMaskInterface
+    from transformers.activations import NewGELUActivation
+    from transformers.masking_utils import eager_mask
+
+    AttentionInterface.register(_ATTENTION, _attend_by_heads)
+    AttentionMaskInterface.register(_ATTENTION, eager_mask)
     # Torch's fused attention takes twice as long as plain products in bfloat16 on a CPU.
     is_slow = weights.device.type == "cpu" and weights.dtype == torch.bfloat16
     # As it is stored, it is only mapped. Converting all of it first would hold it twice.
@@ -77,7 +81,3 @@ def _attend_by_heads(
                 scores += bias.expand(-1, heads, -1, -1)[:, some]
         contexts.append((scores.softmax(dim=-1) @ value[:, some]).transpose(1, 2))
     return torch.cat(contexts, dim=2), None
-
-
-AttentionInterface.register(_ATTENTION, _attend_by_heads)
-AttentionMaskInterface.register(_ATTENTION, eager_mask)

@@ -8,6 +8,7 @@ from consum_core.wire.api import Progress
 from consum_core.wire.errors import InvalidRequest, Unavailable
 from consum_lab.training.controllable.recipe import Card, Recipe
 from consum_services.generator.controllable.adapter import CARD, Adapter
+from consum_services.generator.controllable.settings import ControllableSettings
 from consum_services.runtime.job import watched
 from consum_services.runtime.models import syntax
 from consum_services.runtime.models.loader import Runtime
@@ -27,6 +28,7 @@ def train_adapter(
     if start_from and not (start_from / CARD).exists():
         raise InvalidRequest("is not a folder that `consum train` wrote", field="--start-from")
     start = Adapter(start_from) if start_from else None
+    runtime = runtime.configured(ControllableSettings)
     base = runtime.identity("controllable_model")
     card = Card.read(start_from) if start_from else None
     if card and (card.base_model, card.recipe.rank) != (base, recipe.rank):

@@ -7,10 +7,10 @@ A summary takes the mean over its claims. The cost is distinct claims * document
 from functools import cached_property
 from statistics import fmean
 
-from consum_core.settings.checkpoints import FENICE_EXTRACTOR, NLI_LARGE, is_checkpoint
+from consum_core.settings.checkpoints import NLI_LARGE, is_checkpoint
 from consum_core.wire.api import MetricResult
 from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.consistency.alignment import (
     Aligner,
     Alignment,
@@ -22,6 +22,7 @@ from consum_services.consistency.alignment import (
     without_repeats,
 )
 from consum_services.consistency.fenice.claim_extractor import ClaimExtractor
+from consum_services.consistency.fenice.settings import FENICE_EXTRACTOR, FeniceSettings
 from consum_services.consistency.splitters import Splitter
 from consum_services.runtime.job import current_job
 from consum_services.runtime.models.layers import Weights
@@ -33,15 +34,16 @@ DOCUMENT_TOKENS = 4096
 
 
 class Fenice(Metric):
+    config: FeniceSettings
     # Sentences once, windows five times, the document once, and the claim beside each premise.
     document_passes = 8
 
-    def signature(self, own_claims: bool = False) -> str:
+    def signature(self, own_claims: bool = False) -> Signature:
         model, precision = (
             self.runtime.identity("fenice_model"),
             self.runtime.precision("fenice_model"),
         )
-        extracts = self.settings.fenice_claims_model and not own_claims
+        extracts = self.config.fenice_claims_model and not own_claims
         extractor = self.runtime.identity("fenice_claims_model") if extracts else "none"
         published = (
             is_checkpoint(model, NLI_LARGE)
@@ -82,7 +84,7 @@ class Fenice(Metric):
         statements: list[list[Statement]] = []
         cut = set()
         for summary in summaries:
-            if self.settings.fenice_claims_model:
+            if self.config.fenice_claims_model:
                 extractor = self.runtime.model("fenice_claims_model", self._load_extractor)
                 current_job().report("extract claims", len(statements), len(summaries))
                 written, was_cut = extractor.extract(summary)

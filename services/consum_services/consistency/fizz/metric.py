@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from consum_core.text.sentences import Sentence, trimmed
 from consum_core.wire.api import MetricResult
 from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.consistency.alignment import (
     Aligner,
     Alignment,
@@ -22,6 +22,7 @@ from consum_services.consistency.alignment import (
     without_repeats,
 )
 from consum_services.consistency.fizz.decomposition import PROMPT_TOKENS, decompose
+from consum_services.consistency.fizz.settings import FizzSettings
 from consum_services.consistency.splitters import Splitter
 from consum_services.consistency.work import check_work
 from consum_services.runtime.llm.chat import Llm
@@ -35,15 +36,17 @@ MAX_DROPPED_CHARS = 10
 
 
 class Fizz(Metric):
+    config: FizzSettings
+
     def __init__(self, name: str, runtime: Runtime) -> None:
         super().__init__(name, runtime)
         self._llm = Llm(self.settings)
-        self._splitter = Splitter("fizz_splitter", runtime)
-        self._aligner = Aligner(runtime, "fizz_model", lambda pair: pair.entailment)
+        self._splitter = Splitter("fizz_splitter", self.runtime)
+        self._aligner = Aligner(self.runtime, "fizz_model", lambda pair: pair.entailment)
         # For each fact, the document and the fact beside each sentence. An LLM finds several.
         self.document_passes = 5 if self.settings.llm_url else 2
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         return self._signature(self._server())
 
     def warm_up(self) -> None:
@@ -69,7 +72,7 @@ class Fizz(Metric):
     def _server(self) -> Server | None:
         return self._llm.server() if self.settings.llm_url else None
 
-    def _signature(self, server: Server | None) -> str:
+    def _signature(self, server: Server | None) -> Signature:
         """Never `published`: the prompt, and so the facts, are not the authors'."""
         return signature(
             self.name,

@@ -5,12 +5,12 @@ from functools import cached_property, partial
 from consum_core.settings.serving import Precision
 from consum_core.text.claims import extract_claims
 from consum_core.wire.api import Claim, ClaimVerdict, MetricResult
-from consum_core.wire.calibration import without_threshold
 from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.consistency.support.assessment import Assessment, assess
 from consum_services.consistency.support.evidence import quote
 from consum_services.consistency.support.retrieval import SourceIndex
+from consum_services.consistency.support.settings import SupportSettings
 from consum_services.consistency.support.threshold import calibrated_threshold, fitted_precision
 from consum_services.consistency.support.weights import WEIGHTS, weights_for
 from consum_services.consistency.work import check_work
@@ -23,7 +23,9 @@ _Located = tuple[str, tuple[int, int] | None]
 
 
 class Support(Metric):
-    def signature(self) -> str:
+    config: SupportSettings
+
+    def signature(self) -> Signature:
         return self._signature(self._threshold)
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
@@ -72,22 +74,22 @@ class Support(Metric):
 
     @cached_property
     def _weights(self) -> str:
-        return self.settings.support_weights or weights_for(self.runtime.identity("support_model"))
+        return self.config.support_weights or weights_for(self.runtime.identity("support_model"))
 
     @cached_property
     def _precision(self) -> Precision:
         """A calibration holds on any machine, since it brings its precision along."""
-        path = self.settings.support_calibration
+        path = self.config.support_calibration
         fitted = fitted_precision(path) if path else None
         return self.settings.precision or fitted or self.runtime.precision("support_model")
 
     @cached_property
     def _threshold(self) -> float:
-        if path := self.settings.support_calibration:
-            return calibrated_threshold(path, without_threshold(self._signature(0)))
-        return self.settings.support_threshold
+        if path := self.config.support_calibration:
+            return calibrated_threshold(path, self._signature(0).without("threshold"))
+        return self.config.support_threshold
 
-    def _signature(self, threshold: float) -> str:
+    def _signature(self, threshold: float) -> Signature:
         return signature(
             self.name,
             version=1,

@@ -19,8 +19,8 @@ def calibrated_threshold(path: Path, signature: str) -> float:
 
 
 def fitted_precision(path: Path) -> Precision | None:
-    signature = _read(path).signature
-    return next((name for name in get_args(Precision) if f"|precision:{name}|" in signature), None)
+    fitted = _read(path).signature.fields.get("precision")
+    return next((name for name in get_args(Precision) if name == fitted), None)
 
 
 def _read(path: Path) -> Calibration:

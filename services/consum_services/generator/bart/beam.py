@@ -1,7 +1,7 @@
 """BART as its checkpoint decodes by default: the baseline that ConSUM is measured against."""
 
 from consum_core.wire.internal import GenerateTask, Pool
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.generator.bart.generator import Bart
 from consum_services.generator.fitting.samples import SAMPLING_SETTINGS
 from consum_services.runtime.models.loader import Runtime
@@ -15,12 +15,12 @@ class BartBeam(Bart):
     def __init__(self, name: str, runtime: Runtime) -> None:
         super().__init__(name, runtime)
         plain = {"published_decoding": True, "candidate_decoding": "beam"}
-        self.settings = self.settings.model_copy(update=plain)
+        self.config = self.config.model_copy(update=plain)
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         model, precision = self.runtime.identity("bart_model"), self.runtime.precision("bart_model")
         # The sampling options stay in, for the pseudo-references that it may be asked for.
-        sampling = self.settings.model_dump(include=SAMPLING_SETTINGS)
+        sampling = self.config.pick(SAMPLING_SETTINGS)
         return signature(
             self.name, version=1, model=model, precision=precision, beams=BEAMS, **sampling
         )

@@ -4,13 +4,12 @@ import math
 import re
 from dataclasses import replace
 
-from consum_core.settings import Settings, checkpoints
-from consum_core.settings.generation import GenerationSettings
-from consum_core.settings.profiles import PROFILES
+from consum_core.settings.checkpoints import is_checkpoint
 from consum_core.text.sentences import split_sentences
 from consum_core.wire.internal import GenerateTask, Pool
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.generator.bart.bylines import without_invented_bylines
+from consum_services.generator.bart.settings import BART, BartSettings
 from consum_services.generator.fitting.length import whole_sentences
 from consum_services.generator.fitting.samples import reference_searches, sampling_searches
 from consum_services.generator.fitting.window import read_window, running_text
@@ -22,18 +21,29 @@ from consum_services.runtime.plugins import Generator
 ONE_LINE_WORDS = 40
 SPARE_CANDIDATES = 3
 """Decoded beyond those asked for, to stand in for duplicates."""
+_SIGNED_SETTINGS = (
+    "candidate_decoding",
+    "reference_decoding",
+    "published_decoding",
+    "beams_per_group",
+    "diversity_penalty",
+    "temperature",
+    "top_k",
+    "top_p",
+    "epsilon",
+)
 
 
 class Bart(Generator):
-    def signature(self) -> str:
-        settings = self.settings
-        shown = set(GenerationSettings.model_fields) - {"bart_model", "keep_invented_bylines"}
-        options = settings.model_dump(include=shown)
+    config: BartSettings
+
+    def signature(self) -> Signature:
+        options = self.config.pick(_SIGNED_SETTINGS)
         model, precision = self.runtime.identity("bart_model"), self.runtime.precision("bart_model")
-        as_published = dict(GenerationSettings.model_construct()) | PROFILES["paper"]
+        as_published = dict(BartSettings.model_construct()) | BartSettings.defaults_of("paper")
         published = (
             options.items() <= as_published.items()
-            and checkpoints.is_checkpoint(model, checkpoints.BART)
+            and is_checkpoint(model, BART)
             and precision == "float32"
         )
         return signature(
@@ -43,12 +53,8 @@ class Bart(Generator):
             model=model,
             precision=precision,
             **options,
-            **{"bylines": "checked"} if self._checks_bylines else {},
+            **{} if self.config.published_decoding else {"bylines": "checked"},
         )
-
-    @property
-    def _checks_bylines(self) -> bool:
-        return not (self.settings.published_decoding or self.settings.keep_invented_bylines)
 
     def warm_up(self) -> None:
         document = "The bridge opened in May. It cost less than planned."
@@ -57,7 +63,7 @@ class Bart(Generator):
         )
 
     def generate(self, task: GenerateTask) -> Pool:
-        published = self.settings.published_decoding
+        published = self.config.published_decoding
         if not published and _is_one_line(task.document):
             # Nothing can be left out, and whatever BART added would be invented.
             line = " ".join(task.document.split())
@@ -72,14 +78,14 @@ class Bart(Generator):
         )
         spare = SPARE_CANDIDATES if task.num_candidates and not published else 0
         wanted = task.num_candidates + spare
-        for_candidates = _candidate_searches(self.settings, rules, wanted, task.seed)
-        for_references = reference_searches(self.settings, rules, task.seed, task.num_references)
+        for_candidates = _candidate_searches(self.config, rules, wanted, task.seed)
+        for_references = reference_searches(self.config, rules, task.seed, task.num_references)
         engine.decode(source, [*for_candidates, *for_references], rules, self.runtime.worker)
 
         def texts(searches: list[Search]) -> list[str]:
             outputs = (tokens for search in searches for tokens in search.results)
             written = filter(None, (self._text(engine, tokens, rules) for tokens in outputs))
-            if self._checks_bylines:
+            if not published:
                 return [without_invented_bylines(summary, text) for summary in written]
             return list(written)
 
@@ -96,7 +102,7 @@ class Bart(Generator):
     def _text(self, engine: DecodingEngine, tokens: Tokens, rules: Rules) -> str:
         # CNN/DM's summaries put a space before their punctuation.
         text: str = re.sub(r" ([.,!?])(?=\s|$)", r"\1", engine.tokenizer.decode(tokens)).strip()
-        if self.settings.published_decoding:
+        if self.config.published_decoding:
             return text
         return whole_sentences(text, was_cut=len(tokens) == rules.max_length)
 
@@ -115,7 +121,9 @@ def _fit_lengths(rules: Rules, source_tokens: int, max_words: int | None) -> Rul
     )
 
 
-def _candidate_searches(settings: Settings, rules: Rules, count: int, seed: int) -> list[Search]:
+def _candidate_searches(
+    settings: BartSettings, rules: Rules, count: int, seed: int
+) -> list[Search]:
     if not count:
         return []
     match settings.candidate_decoding:

@@ -11,6 +11,9 @@ from consum_services.runtime.plugins import Generator, Registry
 GENERATORS = {"controllable": "consum_services.generator.controllable.generator:Controllable"}
 
 
+def plugins(runtime: Runtime) -> Registry[Generator]:
+    return Registry("consum.controllable", GENERATORS, runtime)
+
+
 def create_app(runtime: Runtime, warm: Iterable[str]) -> FastAPI:
-    generators = Registry[Generator]("consum.controllable", GENERATORS, runtime)
-    return create_generating_app("controllable", generators, runtime.settings, warm)
+    return create_generating_app("controllable", plugins(runtime), runtime.settings, warm)

@@ -12,7 +12,7 @@ from consum_core.text.sentences import split_sentences
 from consum_core.wire.controls import Controls, Steering, lacking
 from consum_core.wire.errors import InvalidRequest, TooLarge, Unavailable
 from consum_core.wire.internal import GenerateTask, Pool
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_core.wire.templates import (
     MAX_TAGS,
     Node,
@@ -29,6 +29,7 @@ from consum_services.generator.controllable.boosting import (
     SyntaxAim,
 )
 from consum_services.generator.controllable.keywords import pick_keywords, text_around
+from consum_services.generator.controllable.settings import ControllableSettings
 from consum_services.generator.controllable.source import SourceFormat
 from consum_services.generator.controllable.word_classes import WordClasses
 from consum_services.generator.controllable.word_order import word_order
@@ -52,9 +53,10 @@ BOOSTS = (1, 2, 3)
 
 
 class Controllable(Generator):
+    config: ControllableSettings
     takes_controls = True
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         return signature(
             self.name,
             version=1,
@@ -62,7 +64,7 @@ class Controllable(Generator):
             adapter=self._adapter.identity,
             precision=self.runtime.precision("controllable_model"),
             parser=syntax.PIPELINE if syntax.has_english() else "none",
-            **self.settings.model_dump(include=SAMPLING_SETTINGS),
+            **self.config.pick(SAMPLING_SETTINGS),
         )
 
     def warm_up(self) -> None:
@@ -102,7 +104,7 @@ class Controllable(Generator):
         boosted = given if controls.boost else []
         aims = self._aims(form, boosted, trees if controls.boost else [])
         for_candidates = _searches(rules, task.num_candidates, aims)
-        for_references = reference_searches(self.settings, rules, task.seed, task.num_references)
+        for_references = reference_searches(self.config, rules, task.seed, task.num_references)
         searches = [*for_candidates, *for_references]
         engine.decode([*prefix, *document], searches, rules, self.runtime.worker)
 
@@ -145,7 +147,7 @@ class Controllable(Generator):
     @cached_property
     def _adapter(self) -> Adapter:
         try:
-            adapter = Adapter(self.settings.controllable_adapter or SHIPPED)
+            adapter = Adapter(self.config.controllable_adapter or SHIPPED)
             adapter.tensors()
             _ = adapter.identity
         except (OSError, ValidationError, SafetensorError) as error:

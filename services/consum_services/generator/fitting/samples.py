@@ -1,17 +1,17 @@
 """Sampling searches as the settings describe them."""
 
-from consum_core.settings.generation import GenerationSettings, Sampling
+from consum_services.generator.settings import Sampling, SamplingSettings
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
 from consum_services.runtime.decoding.search import Rules, Search
 
-SAMPLING_SETTINGS = {"reference_decoding", "temperature", "top_k", "top_p", "epsilon"}
+SAMPLING_SETTINGS = ("reference_decoding", "temperature", "top_k", "top_p", "epsilon")
 _ROWS_PER_SEARCH = 32
 _FIRST_REFERENCE_ROW = 2**16
 """Keeps the references' random streams apart from the candidates'."""
 
 
 def sampling_searches(
-    settings: GenerationSettings, method: Sampling, rules: Rules, seed: int, rows: range
+    settings: SamplingSettings, method: Sampling, rules: Rules, seed: int, rows: range
 ) -> list[Search]:
     cutoff = {"top_p": settings.top_p} if method == "nucleus" else {"epsilon": settings.epsilon}
     truncation = Truncation(settings.temperature, settings.top_k, **cutoff)
@@ -22,7 +22,7 @@ def sampling_searches(
 
 
 def reference_searches(
-    settings: GenerationSettings, rules: Rules, seed: int, count: int
+    settings: SamplingSettings, rules: Rules, seed: int, count: int
 ) -> list[Search]:
     rows = range(_FIRST_REFERENCE_ROW, _FIRST_REFERENCE_ROW + count)
     return sampling_searches(settings, settings.reference_decoding, rules, seed, rows)

@@ -7,9 +7,10 @@ from functools import partial
 
 from consum_core.wire.api import Usage
 from consum_core.wire.internal import GenerateTask, Pool
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.generator.fitting.condense import condense
 from consum_services.generator.llm.prompt import messages_for, summary_in
+from consum_services.generator.llm.settings import LlmGeneratorSettings
 from consum_services.runtime.job import current_job
 from consum_services.runtime.llm.chat import Chat, Llm, Question
 from consum_services.runtime.llm.connection import unavailable
@@ -25,14 +26,15 @@ _MAX_FITTINGS = 24
 
 
 class LlmGenerator(Generator):
+    config: LlmGeneratorSettings
     takes_instructions = True
 
     def __init__(self, name: str, runtime: Runtime) -> None:
         super().__init__(name, runtime)
         self._llm = Llm(self.settings)
-        self._as_in_paper = self.settings.published_decoding
+        self._as_in_paper = self.config.published_decoding
 
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         return self._signature(self._llm.server())
 
     def generate(self, task: GenerateTask) -> Pool:
@@ -52,9 +54,9 @@ class LlmGenerator(Generator):
             signature=self._signature(server),
         )
 
-    def _signature(self, server: Server) -> str:
+    def _signature(self, server: Server) -> Signature:
         """Never `published`: even in the paper's shape, the prompt's words are our own."""
-        settings = self.settings
+        config = self.config
         return signature(
             self.name,
             version=1,
@@ -62,12 +64,12 @@ class LlmGenerator(Generator):
             engine=server.engine,
             context=server.context_tokens or "unstated",
             prompt="paper" if self._as_in_paper else "consum",
-            max_tokens=settings.llm_max_tokens,
-            temperature=settings.llm_temperature,
-            top_k=settings.llm_top_k if server.has_top_k else "unstated",
-            top_p=settings.llm_top_p,
+            max_tokens=config.llm_max_tokens,
+            temperature=config.llm_temperature,
+            top_k=config.llm_top_k if server.has_top_k else "unstated",
+            top_p=config.llm_top_p,
             candidates="nucleus",
-            references=f"epsilon({settings.epsilon})" if server.has_epsilon else "nucleus",
+            references=f"epsilon({config.epsilon})" if server.has_epsilon else "nucleus",
         )
 
     def _read(
@@ -96,14 +98,14 @@ class LlmGenerator(Generator):
 
     def _questions(self, task: GenerateTask, text: str, server: Server) -> list[Question]:
         """-> for candidates, and for pseudo-references"""
-        settings = self.settings
+        config = self.config
         messages = messages_for(task, text, self._as_in_paper)
-        nucleus = Sampling(settings.llm_temperature, settings.llm_top_k, settings.llm_top_p)
-        epsilon = replace(nucleus, epsilon=settings.epsilon) if server.has_epsilon else nucleus
+        nucleus = Sampling(config.llm_temperature, config.llm_top_k, config.llm_top_p)
+        epsilon = replace(nucleus, epsilon=config.epsilon) if server.has_epsilon else nucleus
         # Rows count on from their question's seed, so neighbouring request seeds must lie apart.
         seeds = random.Random(task.seed)
         return [
-            Question(messages, sampling, settings.llm_max_tokens, count, seeds.getrandbits(30))
+            Question(messages, sampling, config.llm_max_tokens, count, seeds.getrandbits(30))
             for sampling, count in [(nucleus, task.num_candidates), (epsilon, task.num_references)]
         ]
 

@@ -1,28 +1,28 @@
-"""The models of one process. Each loads on first use, and equal checkpoints share weights.
+"""The models of one process. Each loads on first use, and equal checkpoints share weights."""
 
-A model either stays for good (`Runtime.model`) or is borrowed within a budget (`Runtime.borrow`).
-"""
-
+import copy
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 
 from consum_core.settings import Settings
+from consum_core.settings.checkpoints import NLI_BASE, name_of
 from consum_core.settings.serving import Precision
 from consum_core.wire.errors import Unavailable
 from consum_services.runtime.job import Cancelled, current_job
-from consum_services.runtime.models.budget import Budget
 from consum_services.runtime.models.checkpoint import Checkpoint
 from consum_services.runtime.models.layers import Weights
 from consum_services.runtime.models.precision import default_precision
 from consum_services.runtime.models.worker import Worker
 from consum_services.runtime.nli.classifiers import load_classifier
 from consum_services.runtime.nli.engine import NliEngine
+from consum_services.runtime.settings import PluginSettings
 
 T = TypeVar("T")
 
@@ -45,31 +45,40 @@ class Runtime:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.config = settings.of_plugin(PluginSettings)
         self.device = _device(settings)
         self.worker = Worker()
+        default_tokens = 1024 if self.device.type == "cpu" else 16384
+        self.load_nli = partial(_load_nli, self.worker, settings.nli_batch_tokens or default_tokens)
         self._checkpoints: dict[str, Checkpoint] = {}
-        self._models: dict[object, Any] = {}
-        self._loading: dict[object, threading.Lock] = defaultdict(threading.Lock)
-        self._budget = Budget(round(settings.study_memory_gb * 1e9))
+        self._kept: dict[Hashable, Any] = {}
+        self._making: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
+
+    def configured(self, group: type[PluginSettings]) -> Self:
+        """The same worker and models, with these settings as `config`. Each plugin gets one."""
+        runtime = copy.copy(self)
+        runtime.config = self.settings.of_plugin(group)
+        return runtime
 
     def identity(self, setting: str) -> str:
         """The model's name and revision, for a signature. It loads no weights."""
-        with self._checkpoint(setting) as checkpoint:
+        with self.checkpoint(setting) as checkpoint:
             return checkpoint.identity
 
     def download(self, setting: str) -> Path:
         """Where the model's files are, once they all are. It loads no weights."""
-        with self._checkpoint(setting) as checkpoint:
+        with self.checkpoint(setting) as checkpoint:
             return checkpoint.folder
 
     def precision(self, setting: str) -> Precision:
         """The arithmetic of the model's matrix products, for a signature."""
-        source = getattr(self.settings, setting) or self.settings.nli_model
-        return self.settings.precision or default_precision(setting, source, self.device)
+        checked = {"nli_model": NLI_BASE, **self.config.checked_in_bfloat16}
+        is_checked = checked.get(setting) == self._source(setting)
+        return self.settings.precision or default_precision(is_checked, self.device)
 
     def weights(self, setting: str, precision: Precision | None = None) -> Weights:
         """Downloads the model, so that the worker need not."""
-        with self._checkpoint(setting) as checkpoint:
+        with self.checkpoint(setting) as checkpoint:
             _ = checkpoint.folder
         dtype = getattr(torch, precision or self.precision(setting))
         fast_paths, cache_bytes = self.settings.gpu_fast_paths, self.settings.decoding_cache_bytes
@@ -82,48 +91,43 @@ class Runtime:
     ) -> T:
         """`load` runs on the worker, once per checkpoint and precision."""
         weights = self.weights(setting, precision)
-        key = (weights.checkpoint.source, weights.dtype, load)
-        with self._loading[key]:
-            if key not in self._models:
-                self._models[key] = self._load(setting, weights, load)
-        model: T = self._models[key]
-        return model
-
-    def borrow(self, setting: str, load: Callable[[Weights], T]) -> AbstractContextManager[T]:
-        """Like `model`, but once the block ends it may be dropped to make room for another. Do not
-        borrow a second model inside the block."""
-        weights = self.weights(setting)
-        key = (weights.checkpoint.source, weights.dtype, load)
-        if key in self._models:
-            return nullcontext(self._models[key])
-        with self._checkpoint(setting) as checkpoint:
-            size = checkpoint.weight_count * weights.dtype.itemsize
-        if size > self._budget.capacity:
-            raise Unavailable(
-                f"The model {checkpoint.source} takes {size / 1e9:.3g} GB in "
-                f"{self.precision(setting)}, and CONSUM_STUDY_MEMORY_GB is "
-                f"{self.settings.study_memory_gb:g}. Raise it, or set CONSUM_{setting.upper()} to "
-                "a smaller model."
-            )
-        return self._budget.borrow(key, size, lambda: self._load(setting, weights, load))
+        return self.once(model_key(weights, load), lambda: self.load(setting, weights, load))
 
     def nli(self, setting: str, precision: Precision | None = None) -> NliEngine:
         return self.model(setting, self.load_nli, precision)
 
-    def load_nli(self, weights: Weights) -> NliEngine:
-        default_tokens = 1024 if self.device.type == "cpu" else 16384
-        batch_tokens = self.settings.nli_batch_tokens or default_tokens
-        return NliEngine(weights.checkpoint, load_classifier(weights), self.worker, batch_tokens)
-
-    def _load(self, setting: str, weights: Weights, load: Callable[[Weights], T]) -> T:
-        with self._checkpoint(setting):
+    def load(self, setting: str, weights: Weights, load: Callable[[Weights], T]) -> T:
+        """A new copy, which is the caller's to keep or drop."""
+        with self.checkpoint(setting):
             current_job().report(f"load {weights.checkpoint.name}")
             return self.worker.submit(lambda: load(weights)).result()
 
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave the first time, for all plugins of this process."""
+        with self._making[key]:
+            if key not in self._kept:
+                self._kept[key] = make()
+        kept: T = self._kept[key]
+        return kept
+
+    def has(self, key: Hashable) -> bool:
+        return key in self._kept
+
+    def _deciding(self, setting: str) -> str:
+        is_set = setting != "nli_model" and getattr(self.config, setting)
+        return setting if is_set else "nli_model"
+
+    def _source(self, setting: str) -> str:
+        if self._deciding(setting) == "nli_model":
+            return self.settings.nli_model
+        source: str = getattr(self.config, setting)
+        default = type(self.config).model_fields[setting].default
+        return default if isinstance(default, str) and name_of(default) == source else source
+
     @contextmanager
-    def _checkpoint(self, setting: str) -> Iterator[Checkpoint]:
-        setting = setting if getattr(self.settings, setting) else "nli_model"
-        source = getattr(self.settings, setting)
+    def checkpoint(self, setting: str) -> Iterator[Checkpoint]:
+        """An error inside the block is reported as this model's, with the setting to change."""
+        source = self._source(setting)
         if source not in self._checkpoints:
             self._checkpoints[source] = Checkpoint(source)
         try:
@@ -134,5 +138,13 @@ class Runtime:
             reason = str(error).strip().partition("\n")[0]
             raise Unavailable(
                 f"The model {source} can't be loaded ({type(error).__name__}: {reason}). "
-                f"Set CONSUM_{setting.upper()} to another hub name or a folder."
+                f"Set CONSUM_{self._deciding(setting).upper()} to another hub name or a folder."
             ) from error
+
+
+def model_key(weights: Weights, load: Callable[[Weights], object]) -> Hashable:
+    return weights.checkpoint.source, weights.dtype, load
+
+
+def _load_nli(worker: Worker, batch_tokens: int, weights: Weights) -> NliEngine:
+    return NliEngine(weights.checkpoint, load_classifier(weights), worker, batch_tokens)

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from statistics import fmean
 from typing import NamedTuple
 
-from consum_core.settings.checkpoints import MENLI_PUBLISHED, is_checkpoint
+from consum_core.settings.checkpoints import is_checkpoint
 from consum_core.wire.api import MetricResult
 from consum_core.wire.internal import Description, Estimates, EstimateTask, ScoreTask
-from consum_core.wire.signature import signature
+from consum_core.wire.signature import Signature, signature
 from consum_services.runtime.nli.engine import Judgement, Pair
 from consum_services.runtime.plugins import Metric
 from consum_services.utility.menli.adaptive import race
+from consum_services.utility.menli.settings import MENLI_PUBLISHED, MenliSettings
 
 
 class Variant(NamedTuple):
@@ -34,11 +35,13 @@ VARIANTS = {
 
 
 class Menli(Metric):
-    def signature(self) -> str:
+    config: MenliSettings
+
+    def signature(self) -> Signature:
         model = self.runtime.identity("menli_model")
         precision, max_tokens = (
             self.runtime.precision("menli_model"),
-            self.settings.menli_max_tokens,
+            self.config.menli_max_tokens,
         )
         published = (
             VARIANTS[self.name].is_published
@@ -65,7 +68,7 @@ class Menli(Metric):
         cut: set[str] = set()
 
         def judge(pairs: list[Pair]) -> list[float]:
-            judged = nli.judge(pairs, self.settings.menli_max_tokens)
+            judged = nli.judge(pairs, self.config.menli_max_tokens)
             cut.update(
                 text for (text, _), pair in zip(pairs, judged, strict=True) if pair.truncated
             )
@@ -82,8 +85,8 @@ class Menli(Metric):
             signature=self._estimating_signature(),
         )
 
-    def _estimating_signature(self) -> str:
-        return f"{self.signature()} + {signature('adaptive', version=race.VERSION)}"
+    def _estimating_signature(self) -> Signature:
+        return Signature.of_parts([self.signature(), signature("adaptive", version=race.VERSION)])
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
         variant = VARIANTS[self.name]
@@ -92,7 +95,7 @@ class Menli(Metric):
             for summary in task.summaries
             for reference in task.references
         ]
-        judged = self.runtime.nli("menli_model").judge(pairs, self.settings.menli_max_tokens)
+        judged = self.runtime.nli("menli_model").judge(pairs, self.config.menli_max_tokens)
         width = len(task.references)
         matrix = [judged[start : start + width] for start in range(0, len(judged), width)]
         return [

@@ -1,14 +1,16 @@
 """Settings of the `support` metric."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from consum_core.settings.base import SettingsGroup
+from consum_core.settings.checkpoints import NLI_BASE
+from consum_services.runtime.settings import PluginSettings
 
 
-class SupportSettings(SettingsGroup):
+class SupportSettings(PluginSettings):
     support_model: str | None = None
     """The NLI model of `support`."""
     support_weights: Literal["base", "large", "none"] | None = None
@@ -18,5 +20,5 @@ class SupportSettings(SettingsGroup):
     """A claim is supported at this score or above."""
     support_calibration: Path | None = None
     """A file from `consum calibrate`. Its threshold replaces `support_threshold`."""
-    repair_threshold: float = Field(0.52, ge=0, le=1)
-    """Repair removes a failing claim only if it scores below this."""
+
+    checked_in_bfloat16: ClassVar[Mapping[str, str]] = {"support_model": NLI_BASE}

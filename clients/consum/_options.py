@@ -1,0 +1,33 @@
+"""The keywords of the SDK's methods. The requests of the same names say what each one means."""
+
+from typing import Any, TypedDict
+
+from consum_core.wire.api import OnUnsupported
+from consum_core.wire.controls import Controls
+
+
+class SummarizeOptions(TypedDict, total=False):
+    generator: str | None
+    num_candidates: int | None
+    candidates: list[str] | None
+    num_references: int | None
+    references: list[str] | None
+    consistency: str | None
+    utility: str
+    weight: float
+    exact: bool | None
+    on_unsupported: OnUnsupported | None
+    metrics: list[str] | None
+    instructions: str | None
+    controls: Controls | dict[str, Any] | None
+    max_words: int | None
+    seed: int
+    deadline_ms: int | None
+
+
+class ScoreOptions(TypedDict, total=False):
+    document: str | None
+    references: list[str] | None
+    metrics: list[str]
+    claims: list[list[str]] | None
+    deadline_ms: int | None
