@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from consum_core.settings import Settings
+from consum_core.settings.limits import CHARS_PER_TOKEN
 from consum_core.wire.errors import TooLarge
 from consum_gateway.catalog import Served
 
-_CHARS_PER_TOKEN = 4
 _CHARS_PER_CLAIM = 100
 _TOKENS_PER_CLAIM = 200
 # What could be a sentence or a list item. Splitting megabytes in earnest would hold up the gateway.
@@ -56,8 +56,8 @@ def work_tokens(
     tokens = 0.0
     for metric in metrics:
         if metric.role == "utility":
-            tokens += metric.description.pair_cost * pair_chars / _CHARS_PER_TOKEN
+            tokens += metric.description.pair_cost * pair_chars / CHARS_PER_TOKEN
         else:
-            document_tokens = metric.description.document_passes * document_chars / _CHARS_PER_TOKEN
+            document_tokens = metric.description.document_passes * document_chars / CHARS_PER_TOKEN
             tokens += claims * (_TOKENS_PER_CLAIM + document_tokens)
     return round(tokens)

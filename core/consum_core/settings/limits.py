@@ -4,6 +4,9 @@ from pydantic import PositiveInt
 
 from consum_core.settings.base import CommaSeparated, SettingsGroup
 
+CHARS_PER_TOKEN = 4
+"""By which `max_work_tokens` is estimated, before anything is tokenized."""
+
 
 class LimitSettings(SettingsGroup):
     max_body_bytes: PositiveInt = 8_000_000

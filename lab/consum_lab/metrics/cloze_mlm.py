@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+from consum_core.settings.limits import CHARS_PER_TOKEN
 from consum_lab.metrics.parts.encoder import PairEncoder, second_start
 from consum_lab.metrics.parts.metric import (
-    CHARS_PER_TOKEN,
     MAX_TOKENS,
     Finding,
     StudyMetric,

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from transformers import AutoModelForSequenceClassification
 
+from consum_core.settings.limits import CHARS_PER_TOKEN
 from consum_lab.metrics.parts.encoder import PairEncoder
 from consum_lab.metrics.parts.metric import (
-    CHARS_PER_TOKEN,
     MAX_TOKENS,
     Finding,
     StudyMetric,

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from consum_core.settings.limits import CHARS_PER_TOKEN
 from consum_core.text.sentences import Sentence
 from consum_core.wire.api import Claim, ClaimVerdict, Evidence, MetricResult
 from consum_services.consistency.work import check_work
 from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.engine import Judgement, Pair
 
-_CHARS_PER_TOKEN = 4
 _SPECIAL_TOKENS = 3
 
 
@@ -79,7 +79,7 @@ class Aligner:
         wanted, tokens = [], 0.0
         for pair in pairs:
             wanted.append(pair)
-            tokens += min(sum(map(len, pair)) / _CHARS_PER_TOKEN + _SPECIAL_TOKENS, max_tokens)
+            tokens += min(sum(map(len, pair)) / CHARS_PER_TOKEN + _SPECIAL_TOKENS, max_tokens)
             check_work(self.runtime.settings, tokens)
         judgements = self.runtime.nli(self.model_setting).judge(wanted, max_tokens)
         return dict(zip(wanted, judgements, strict=True))

@@ -7,6 +7,7 @@ from typing import Literal
 from consum_core.text.claims import extract_claims
 from consum_core.text.sentences import Sentence, split_sentences, trimmed
 from consum_core.wire.errors import TooLarge, Unavailable
+from consum_services.runtime.models import syntax
 from consum_services.runtime.models.loader import Runtime
 
 SplitterName = Literal["consum", "spacy", "nltk"]
@@ -39,11 +40,10 @@ class Splitter:
 
     @cached_property
     def _find_spans(self) -> Spans:
-        load, needs = _OUTSIDE_SPLITTERS[self.name]
         try:
-            return load()
-        except (ImportError, LookupError, OSError) as error:
-            raise Unavailable(f"The {self.name} splitter needs {needs}. {self._advice}") from error
+            return _OUTSIDE_SPLITTERS[self.name]()
+        except Unavailable as error:
+            raise Unavailable(f"{error} {self._advice}") from error
 
     @property
     def _advice(self) -> str:
@@ -51,21 +51,21 @@ class Splitter:
 
 
 def _load_spacy() -> Spans:
-    import spacy
-
-    unused = ["tagger", "attribute_ruler", "lemmatizer", "ner"]
-    parse = spacy.load("en_core_web_sm", exclude=unused)
-    return lambda text: [(span.start_char, span.end_char) for span in parse(text).sents]
+    parse = syntax.english("The spacy splitter")
+    unused = ["tagger", "attribute_ruler", "ner"]
+    return lambda text: [(s.start_char, s.end_char) for s in parse(text, disable=unused).sents]
 
 
 def _load_nltk() -> Spans:
     from nltk.tokenize import PunktTokenizer
 
-    find_spans: Spans = PunktTokenizer("english").span_tokenize
+    try:
+        find_spans: Spans = PunktTokenizer("english").span_tokenize
+    except LookupError:
+        raise Unavailable(
+            "The nltk splitter needs `python -m nltk.downloader punkt_tab`."
+        ) from None
     return find_spans
 
 
-_OUTSIDE_SPLITTERS = {
-    "spacy": (_load_spacy, "`pip install spacy` and `python -m spacy download en_core_web_sm`"),
-    "nltk": (_load_nltk, "`python -m nltk.downloader punkt_tab`"),
-}
+_OUTSIDE_SPLITTERS = {"spacy": _load_spacy, "nltk": _load_nltk}

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from statistics import fmean
 from typing import ClassVar, NamedTuple, TypeVar
 
+from consum_core.settings.limits import CHARS_PER_TOKEN
 from consum_core.text.claims import extract_claims
 from consum_core.text.sentences import split_long, trimmed
 from consum_core.wire.api import MetricResult
@@ -25,7 +26,6 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 MAX_TOKENS = 512
 MAX_CLAIM_CHARS = 600
-CHARS_PER_TOKEN = 4
 
 
 class Finding(NamedTuple):

@@ -19,7 +19,7 @@ from consum_services.runtime.llm.wire import Choice, ContextOverflow
 from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.plugins import Generator
 
-_CHARS_PER_TOKEN = 4.8
+_MOST_CHARS_PER_TOKEN = 4.8
 """A first guess, on the high side for English, where the server gives no count."""
 _MIN_DOCUMENT_CHARS = 100
 _MAX_FITTINGS = 24
@@ -123,5 +123,5 @@ def _fitting_chars(text_chars: int, question: Question, overflow: ContextOverflo
     if overflow.prompt:
         fitting = 0.98 * prompt_chars * min(room / overflow.prompt, 1)
     else:
-        fitting = min(0.9 * prompt_chars, room * _CHARS_PER_TOKEN)
+        fitting = min(0.9 * prompt_chars, room * _MOST_CHARS_PER_TOKEN)
     return int(fitting) - (prompt_chars - text_chars)

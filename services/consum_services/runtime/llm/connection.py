@@ -11,6 +11,7 @@ from functools import cache
 from typing import TypeVar
 
 import httpx
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from consum_core.settings.llm import LlmSettings
 from consum_core.wire.errors import Overloaded, Unavailable
@@ -84,33 +85,58 @@ class Connection:
         self, method: str, path: str, body: dict[str, object] | None, timeout_s: float
     ) -> httpx.Response:
         """-> a success, or a refusal that repeating the call would not change"""
-        attempt = 0
-        while True:
-            wait_s = min(_FIRST_BACKOFF_S * 2**attempt, _MAX_BACKOFF_S) * random.uniform(0.75, 1)
-            failure: Unavailable | Overloaded
-            try:
-                async with self._slots, asyncio.timeout(timeout_s):
-                    response = await self._http.request(method, path, json=body)
-            except TimeoutError:
-                raise unavailable(f"did not answer within {timeout_s:g} s.") from None
-            except httpx.RequestError as error:
-                failure = unavailable(f"can't be reached ({type(error).__name__}).")
-            else:
-                status = response.status_code
-                if status in (401, 403):
-                    raise unavailable(f"answered {status}. Check CONSUM_LLM_API_KEY.")
-                if status != 429 and not response.is_server_error:
-                    return response
-                asked_s = _retry_after_s(response)
-                wait_s = max(wait_s, asked_s)
-                failure = unavailable(f"answered {status}.")
-                if status == 429:
-                    detail = "The llm server is at capacity."
-                    failure = Overloaded(detail, service=SERVICE, retry_after_s=asked_s or 5)
-            if attempt == self._settings.llm_retries or wait_s > _MAX_BACKOFF_S:
-                raise failure
-            attempt += 1
-            await asyncio.sleep(wait_s)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(_is_worth_waiting_for),
+            stop=stop_after_attempt(1 + self._settings.llm_retries),
+            wait=_wait_s,
+            reraise=True,
+        )
+        try:
+            return await retrying(self._send_once, method, path, body, timeout_s)
+        except _PassingFault as fault:
+            raise fault.error from None
+
+    async def _send_once(
+        self, method: str, path: str, body: dict[str, object] | None, timeout_s: float
+    ) -> httpx.Response:
+        try:
+            async with self._slots, asyncio.timeout(timeout_s):
+                response = await self._http.request(method, path, json=body)
+        except TimeoutError:
+            raise unavailable(f"did not answer within {timeout_s:g} s.") from None
+        except httpx.RequestError as error:
+            raise _PassingFault(
+                unavailable(f"can't be reached ({type(error).__name__}).")
+            ) from None
+        status, asked_s = response.status_code, _retry_after_s(response)
+        if status in (401, 403):
+            raise unavailable(f"answered {status}. Check CONSUM_LLM_API_KEY.")
+        if status == 429:
+            detail = "The llm server is at capacity."
+            raise _PassingFault(
+                Overloaded(detail, service=SERVICE, retry_after_s=asked_s or 5), asked_s
+            )
+        if response.is_server_error:
+            raise _PassingFault(unavailable(f"answered {status}."), asked_s)
+        return response
+
+
+class _PassingFault(Exception):
+    """`asked_s` is the server's Retry-After."""
+
+    def __init__(self, error: Unavailable | Overloaded, asked_s: int = 0) -> None:
+        self.error = error
+        self.asked_s = asked_s
+
+
+def _is_worth_waiting_for(error: BaseException) -> bool:
+    return isinstance(error, _PassingFault) and error.asked_s <= _MAX_BACKOFF_S
+
+
+def _wait_s(state: RetryCallState) -> float:
+    backoff_s = min(_FIRST_BACKOFF_S * 2.0 ** (state.attempt_number - 1), _MAX_BACKOFF_S)
+    fault = state.outcome and state.outcome.exception()
+    return max(backoff_s * random.uniform(0.75, 1), getattr(fault, "asked_s", 0))
 
 
 async def _watch_job() -> None:
