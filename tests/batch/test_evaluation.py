@@ -1,5 +1,6 @@
 import csv
 import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -179,7 +180,7 @@ def test_the_command_writes_its_reports(gateway, tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    "plan", [{"rows": ["mbr-0.5"]}, {"rows": ["x:wieght=1"]}, {"columns": ["R9"]}, {"against": "x"}]
+    "plan", [{"rows": ["mbr-0.5"]}, {"rows": ["x:wieght=1"]}, {"against": "x"}]
 )
 def test_a_bad_plan_is_refused(plan):
     with pytest.raises(consum.InvalidRequest, match=r"is not (one of|a field)"):
@@ -214,3 +215,30 @@ def test_the_main_servers_key_does_not_reach_the_judge(tmp_path, monkeypatch):
         servers = ["--url", server.url, "--judge-url", judge.url]
         assert main(["evaluate", str(rows), *table, *servers]) == 0
     assert (server.keys, judge.keys) == ({"Bearer main-key"}, {None})
+
+
+def test_any_metric_of_the_server_is_a_column(tiny_server, tmp_path, capsys):
+    source, folder = write_jsonl(tmp_path / "input.jsonl", articles(1)), tmp_path / "run"
+    command = ["evaluate", str(source), "-o", str(folder), "--rows", "baseline", "--columns"]
+    assert main([*command, "R9", "--url", tiny_server.url]) == 2
+    assert "R9 is not one of" in capsys.readouterr().err
+    assert main([*command, "menli,summac-zs", "--url", tiny_server.url]) == 0
+    with consum.Client(tiny_server.url) as client:
+        texts = {"document": articles(1)[0]["article"], "references": [GOLD]}
+        [expected] = client.score(["First pick."], metrics=["menli", "summac-zs"], **texts).results
+    (folder / "table.csv").unlink()
+    assert main([*command, "menli,summac-zs", "--report-only"]) == 0
+    with (folder / "table.csv").open(newline="") as file:
+        means = {row["column"]: float(row["mean"]) for row in csv.DictReader(file)}
+    assert means == pytest.approx({name: 100 * each.score for name, each in expected.items()})
+
+
+@pytest.mark.parametrize("command", ["evaluate", "study"])
+def test_without_the_extra_it_says_how_to_install_it(
+    command, gateway, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    source = write_jsonl(tmp_path / "input.jsonl", articles(1))
+    assert main([command, str(source), "-o", str(tmp_path / "run"), "--url", gateway.url]) == 2
+    assert 'needs matplotlib: pip install ".[lab]"' in capsys.readouterr().err
+    assert gateway.requests == []

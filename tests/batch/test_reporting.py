@@ -5,8 +5,8 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from consum_lab.evaluation import report
-from consum_lab.evaluation.statistics import Bootstrap
+from consum_lab.runs import report
+from consum_lab.runs.statistics import Bootstrap
 
 
 def test_intervals_and_p_values_agree_with_the_normal_approximation():

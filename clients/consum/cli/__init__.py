@@ -14,6 +14,7 @@ COMMANDS = {
     "extract": "Print the text of a file, which is what spans refer to",
     "batch": "Summarize or score many documents; run it again to resume",
     "evaluate": "Compare ways of choosing a summary, as the paper does on CNN/DM",
+    "compare": "Compare metrics by how well they agree with your labelled summaries",
     "calibrate": "Fit the checker's threshold to your labelled summaries",
     "train": "Train an adapter for the controllable summarizer; run it again to resume",
     "study": "Measure which metrics notice a corrupted summary; run it again to resume",

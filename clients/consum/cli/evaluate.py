@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the table").add_argument
     names: dict[str, Any] = {"type": options.comma_separated, "metavar": "A,B"}
     add("--rows", **names, default=["all"], help="all, paper, ours, or such as default,beam-4")
-    add("--columns", **names, help="all, paper, rouge, or such as R1,words,unsupported")
+    add("--columns", **names, help="all, paper, rouge, such as R1,words, or any metric")
     add("--references", **names, help="the kinds of pseudo-reference (default: self,sampled)")
     add(
         "--system",
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.console import Console
 
     from consum_lab.evaluation import Evaluation, Plan, layout
-    from consum_lab.evaluation.report import Section, print_section
+    from consum_lab.runs.report import Section, print_section
 
     source, shard, pace = runs.read_options(arguments)
     plan = Plan([*arguments.rows, *arguments.system], **options.given(arguments, _PLAN_OPTIONS))

@@ -13,7 +13,7 @@ from consum.cli import options
 if TYPE_CHECKING:
     from consum.batch import Pace, Shard, Source, Tally
     from consum.batch.workers import OnTally
-    from consum_lab.evaluation.report import Section
+    from consum_lab.runs.report import Section
 
 _LOG_EVERY_S = 30
 
@@ -118,7 +118,7 @@ def show_tally() -> Iterator["OnTally"]:
 def show_report(sections: Iterable["Section"], folder: Path) -> None:
     from rich.console import Console
 
-    from consum_lab.evaluation.report import PAGE, print_section
+    from consum_lab.runs.report import PAGE, print_section
 
     for section in sections:
         print_section(section, Console())

@@ -10,10 +10,10 @@ from consum_core.text.sentences import split_sentences
 from consum_core.wire.errors import InvalidRequest
 from consum_lab.evaluation import columns, systems
 from consum_lab.evaluation.columns import Column
-from consum_lab.evaluation.measuring import Clients, Measurer
 from consum_lab.evaluation.plan import Plan
-from consum_lab.evaluation.store import Score, Texts
 from consum_lab.evaluation.systems import Reranking, Served, System
+from consum_lab.runs.measuring import Clients, Measurer
+from consum_lab.runs.store import Score, Texts
 
 POOL = "pool"
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from consum_lab.evaluation import columns, published, report
+from consum_lab.evaluation import columns, published
 from consum_lab.evaluation.columns import Column
-from consum_lab.evaluation.report import Section
 from consum_lab.evaluation.results import BASELINES, LEVEL, Results
-from consum_lab.evaluation.statistics import MIN_ITEMS_TO_TEST, RESAMPLES, Estimate
 from consum_lab.evaluation.systems import SWEEP_WEIGHTS, Served, System
+from consum_lab.runs import report
+from consum_lab.runs.report import Section
+from consum_lab.runs.statistics import MIN_ITEMS_TO_TEST, RESAMPLES, Estimate
 
 TITLE = "ConSUM evaluation"
 DEPARTURES = "Where this run departs from the paper"
@@ -26,7 +27,7 @@ def headline(results: Results) -> list[Section]:
 
 
 def write_files(results: Results, folder: Path) -> None:
-    from consum_lab.evaluation import plots
+    from consum_lab.runs import plots
 
     intervals, differences, sweep = _intervals(results), _differences(results), _sweep(results)
     intervals.figures["Means and intervals"] = plots.interval_panels(

@@ -1,9 +1,8 @@
 """Which rows and columns an evaluation has. Only what they need is generated and scored."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from consum.batch.run import checked_options
 from consum_core.wire.errors import InvalidRequest
@@ -20,8 +19,8 @@ from consum_lab.evaluation.systems import (
     System,
     parse_system,
 )
+from consum_lab.runs.choices import choose
 
-T = TypeVar("T")
 _ROW_GROUPS = {"all": PAPER_ROWS + OUR_ROWS, "paper": PAPER_ROWS, "ours": OUR_ROWS}
 _COLUMN_CHOICES: dict[str, Sequence[Column]] = {
     **{column.name.lower(): [column] for column in COLUMNS},
@@ -35,6 +34,7 @@ _COLUMN_CHOICES: dict[str, Sequence[Column]] = {
 class Plan:
     rows: Sequence[str] = ("all",)
     columns: Sequence[str] = ("all",)
+    """Any other name than those of the table is a metric's."""
     references: Sequence[str] = ("self", "sampled")
     """The kinds of pseudo-reference: the candidates themselves, and samples of their own."""
     generator: str | None = None
@@ -43,10 +43,13 @@ class Plan:
     seed: int = 0
     against: str | None = None
     """The label of the row that the others are subtracted from. Unset, beam-4 or Baseline."""
+    against_gold: Sequence[str] = ()
+    """The further metrics that read references. The evaluation finds them out."""
 
     def __post_init__(self) -> None:
         sizes = {"num_candidates": self.num_candidates, "num_references": self.num_references}
         checked_options("summarize", {"generator": self.generator, "seed": self.seed, **sizes})
+        checked_options("summarize", {"metrics": self.further_metrics})
         if not self.num_references:
             raise InvalidRequest("must be 1 or more: see --references", field="num_references")
         _ = self.chosen_columns, self.reference_row  # Refuses bad names before any work.
@@ -64,7 +67,16 @@ class Plan:
 
     @cached_property
     def chosen_columns(self) -> list[Column]:
-        return choose(self.columns, _COLUMN_CHOICES, "columns")
+        def named(name: str) -> Sequence[Column]:
+            if name not in self.further_metrics:
+                return _COLUMN_CHOICES[name.lower()]
+            return [Column(name, name, "gold" if name in self.against_gold else "document")]
+
+        return list(dict.fromkeys(column for name in self.columns for column in named(name)))
+
+    @property
+    def further_metrics(self) -> list[str]:
+        return [name for name in self.columns if name.lower() not in _COLUMN_CHOICES]
 
     @cached_property
     def reference_row(self) -> str | None:
@@ -86,13 +98,6 @@ class Plan:
     @property
     def needs_pool(self) -> bool:
         return any(isinstance(s, Reranking) or s in (BASELINE, ORACLE) for s in self.systems)
-
-
-def choose(names: Iterable[str], choices: Mapping[str, Sequence[T]], field: str) -> list[T]:
-    for name in names:
-        if name.lower() not in choices:
-            raise InvalidRequest(f"{name!r} is not one of {', '.join(choices)}", field=field)
-    return list(dict.fromkeys(chosen for name in names for chosen in choices[name.lower()]))
 
 
 def _distinct(systems: Iterable[System]) -> list[System]:

@@ -9,15 +9,15 @@ from consum_core.wire.signature import Signature
 from consum_lab.evaluation import columns
 from consum_lab.evaluation.assessment import Assessment, measurement_name
 from consum_lab.evaluation.columns import Column
-from consum_lab.evaluation.measuring import Clients
 from consum_lab.evaluation.plan import Plan
-from consum_lab.evaluation.statistics import (
+from consum_lab.evaluation.systems import ORACLE, Reranking, Served, System
+from consum_lab.runs.measuring import Clients
+from consum_lab.runs.statistics import (
     MIN_ITEMS_TO_TEST,
     Bootstrap,
     Estimate,
     normalised_average,
 )
-from consum_lab.evaluation.systems import ORACLE, Reranking, Served, System
 
 BASELINES = ("Baseline", "FENICE-0.0", "FIZZ-0.0")
 LEVEL = 0.05 / len(BASELINES)

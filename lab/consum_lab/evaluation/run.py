@@ -1,27 +1,26 @@
 """Measures what the store lacks, and derives the results from the store."""
 
-import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from consum.batch.journal import Conflict
 from consum.batch.records import ALL, DOCUMENT, GOLD, OWN_POOL, Record, Shard, read_records
-from consum.batch.run import check_apart
 from consum.batch.sources import Source
-from consum.batch.workers import OnTally, Pace, Tally, Workers
-from consum_core.wire.errors import ConsumError, InvalidRequest
+from consum.batch.workers import OnTally, Pace, Tally
+from consum_core.wire.errors import InvalidRequest
 from consum_core.wire.signature import Signature
-from consum_lab.evaluation import layout, published, report
-from consum_lab.evaluation.assessment import assess
-from consum_lab.evaluation.measuring import Clients, Measurer, NotStored
+from consum_lab.evaluation import layout, published
+from consum_lab.evaluation.assessment import Assessment, assess
 from consum_lab.evaluation.plan import Plan
 from consum_lab.evaluation.results import Results
-from consum_lab.evaluation.store import Store
-
-logger = logging.getLogger("consum.evaluation")
+from consum_lab.extras import require
+from consum_lab.runs.measuring import Clients, Measurer, NotStored
+from consum_lab.runs.runner import Runner
+from consum_lab.runs.store import Store
 
 _FIELDS = {"document": DOCUMENT, "gold": GOLD, **OWN_POOL}
 _SAMPLE = {
@@ -48,16 +47,11 @@ class Evaluation:
         shard: Shard | None = ALL,
         pace: Pace | None = None,
     ) -> None:
-        if source.is_data_set and not source.split:
-            source = replace(source, split="test")
-        check_apart(source, folder)
-        report.check_input_is_spared(source.location, folder, layout.TABLES)
-        self._clients = clients
-        self._source = source
-        self._plan = plan
+        require("lab", "The evaluation's report", "matplotlib")
         self._shard = shard or ALL
-        self._workers = Workers(pace or Pace(concurrency=1))
-        self._store = Store(folder, shard)
+        self._runner = Runner(clients, source, folder, layout.TABLES, shard, pace)
+        self._asked = plan
+        self._is_reading = shard is None
 
     def departures(self) -> list[str]:
         """If there is work to do, this loads every model that it needs, on a short sample."""
@@ -67,29 +61,14 @@ class Evaluation:
             with_own += bool(record.fields.keys() & OWN_POOL.keys())
         stored, pending = self._derive()
         signatures = stored.signatures
-        for own in {
-            frozenset(record.fields) for record in self._among(pending) if not record.fault
-        }:
+        to_do = (r for r in self._records() if r.key in pending and not r.fault)
+        for own in {frozenset(record.fields) for record in to_do}:
             signatures |= self._try_sample(own)
         return list(published.departures(self._plan, signatures, total, with_own))
 
     def measure(self, on_progress: OnTally = lambda _: None) -> Tally:
         """An article that fails is logged and counted, and the run goes on."""
-
-        def work(record: Record) -> None:
-            fields, _ = record.load()
-            assess(fields, self._plan, Measurer(record, self._store, self._clients, self._workers))
-
-        stored, pending = self._derive()
-        tally = Tally(total=len(stored.articles) + stored.left_out, skipped=len(stored.articles))
-        on_progress(tally)
-        for record, outcome in self._workers.run(work, self._among(pending)):
-            if isinstance(outcome, ConsumError):
-                logger.warning("Article %r failed: %s", record.id, outcome)
-            tally.failed += outcome is not None
-            tally.done += outcome is None
-            on_progress(tally)
-        return tally
+        return self._runner.stage(self._records, self._assess, on_progress)
 
     def results(self) -> Results:
         results, _ = self._derive()
@@ -98,24 +77,39 @@ class Evaluation:
         return results
 
     def close(self) -> None:
-        self._store.close()
+        self._runner.close()
+
+    @cached_property
+    def _plan(self) -> Plan:
+        """With what each further column's metric reads, from the store or else from the server."""
+
+        def reads_gold(metric: str) -> bool:
+            for against in ("gold", "document"):
+                if f"{metric}/{against}" in self._runner.store.signatures:
+                    return against == "gold"
+            return not self._is_reading and self._runner.look_up([metric]) == "references"
+
+        further = filter(reads_gold, self._asked.further_metrics)
+        return replace(self._asked, against_gold=tuple(further))
+
+    def _assess(self, record: Record, measurer: Measurer) -> Assessment:
+        fields, _ = record.load()
+        return assess(fields, self._plan, measurer)
 
     def _records(self) -> Iterator[Record]:
         return (
-            record for record in read_records(self._source, _FIELDS) if record.key in self._shard
+            record
+            for record in read_records(self._runner.source, _FIELDS)
+            if record.key in self._shard
         )
-
-    def _among(self, keys: set[str]) -> Iterator[Record]:
-        return (record for record in self._records() if record.fault or record.key in keys)
 
     def _derive(self) -> tuple[Results, set[str]]:
         """Asks no model. -> the results of the articles that are whole, and the others' keys"""
-        results, pending = Results(self._plan, self._clients), set()
+        results, pending = Results(self._plan, self._runner.clients), set()
         for record in self._records():
+            measurer = self._runner.reader(record)
             try:
-                fields, _ = record.load()
-                measurer = Measurer(record, self._store, self._clients, workers=None)
-                results.articles[record.id] = assess(fields, self._plan, measurer)
+                results.articles[record.id] = self._assess(record, measurer)
             except Conflict:
                 raise
             except (NotStored, InvalidRequest):
@@ -123,9 +117,11 @@ class Evaluation:
                 if not record.fault:  # It may bear the id of a row that is done.
                     pending.add(record.key)
                 continue
-            results.signatures |= {name: self._store.signatures[name] for name in measurer.used}
+            results.signatures |= {
+                name: self._runner.store.signatures[name] for name in measurer.used
+            }
             results.was_cut.update(sorted(measurer.was_cut))
-            results.with_own += bool(fields.keys() & OWN_POOL.keys())
+            results.with_own += bool(record.fields.keys() & OWN_POOL.keys())
         return results, pending
 
     def _try_sample(self, fields: frozenset[str]) -> dict[str, Signature]:
@@ -133,7 +129,11 @@ class Evaluation:
         sample = Record("sample", {name: _SAMPLE[name] for name in fields})
         small = replace(self._plan, num_candidates=2, num_references=1)
         with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder), ALL)) as scratch:
-            assess(sample.fields, small, Measurer(sample, scratch, self._clients, self._workers))
+            assess(
+                sample.fields,
+                small,
+                Measurer(sample, scratch, self._runner.clients, self._runner.workers),
+            )
         for name, signature in scratch.signatures.items():
-            self._store.expect(name, signature=signature)
+            self._runner.store.expect(name, signature=signature)
         return scratch.signatures

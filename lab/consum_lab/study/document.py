@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from consum.batch.records import Record
 from consum_core.wire.errors import InvalidRequest
-from consum_lab.evaluation.measuring import Measurer, NotStored
-from consum_lab.evaluation.store import Score
+from consum_lab.runs.measuring import Measurer, NotStored
+from consum_lab.runs.store import Score
 from consum_lab.study import conditions
 from consum_lab.study.cases import Case, Pool
 from consum_lab.study.plan import Plan

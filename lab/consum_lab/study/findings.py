@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from consum_lab.evaluation.report import Section
-from consum_lab.evaluation.statistics import MIN_ITEMS_TO_TEST, Estimate
+from consum_lab.runs.report import Section
+from consum_lab.runs.statistics import MIN_ITEMS_TO_TEST, Estimate
 from consum_lab.study.conditions import DEPTHS, FIXED, FROM_DOCUMENT, MASK, NO_CONTROLS, UPPER_BOUND
 from consum_lab.study.published import STANDS_IN_FOR
 from consum_lab.study.results import (

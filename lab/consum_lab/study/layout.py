@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from consum_lab.evaluation import report
-from consum_lab.evaluation.report import Section
-from consum_lab.evaluation.statistics import MIN_ITEMS_TO_TEST, RESAMPLES
+from consum_lab.runs import report
+from consum_lab.runs.report import Section
+from consum_lab.runs.statistics import MIN_ITEMS_TO_TEST, RESAMPLES
 from consum_lab.study import findings, misses, probes, published
 from consum_lab.study.results import GROUP_ROWS, MAIN_ROWS, Key, Results, Statistic
 
@@ -86,7 +86,7 @@ def _grid(
 
 
 def _statistic(results: Results, view: _View, rows: Sequence[str], title: str) -> Section | None:
-    from consum_lab.evaluation import plots
+    from consum_lab.runs import plots
 
     def cell(metric: str, row: str) -> str:
         key: Key = metric, row, view.statistic

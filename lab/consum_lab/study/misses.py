@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from consum_lab.evaluation.report import Section
+from consum_lab.runs.report import Section
 from consum_lab.study.cases import Swap
 from consum_lab.study.conditions import REPLACE
 from consum_lab.study.published import STANDS_IN_FOR

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from consum.batch.run import checked_options
 from consum_core.wire.errors import InvalidRequest
-from consum_lab.evaluation.plan import choose
+from consum_lab.runs.choices import choose
 from consum_lab.study.conditions import ALL, CHOICES, GROUPS, UPPER_BOUND
 
 # Those that share a model stand together, so that it is loaded once.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from consum_lab.evaluation.report import Section
+from consum_lab.runs.report import Section
 from consum_lab.study import published
 from consum_lab.study.results import Results
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 from consum_core.wire.signature import Signature
-from consum_lab.evaluation.statistics import Bootstrap, Estimate
+from consum_lab.runs.statistics import Bootstrap, Estimate
 from consum_lab.study import conditions
 from consum_lab.study.cases import Case
 from consum_lab.study.document import Trial

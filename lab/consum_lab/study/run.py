@@ -1,9 +1,8 @@
 """Measures what the store lacks, one model at a time, and derives the results from the store."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -13,13 +12,12 @@ from consum._client import Client
 from consum._settings_errors import readable_settings_errors
 from consum.batch.journal import Conflict
 from consum.batch.records import ALL, DOCUMENT, GOLD, Record, read_records
-from consum.batch.run import check_apart
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
 from consum_core.wire.errors import ConsumError, InvalidRequest
-from consum_lab.evaluation import report
-from consum_lab.evaluation.measuring import Clients, Measurer, NotStored
-from consum_lab.evaluation.store import Store
+from consum_lab.extras import require
+from consum_lab.runs.measuring import Clients, Measurer, NotStored
+from consum_lab.runs.runner import Runner, Work
 from consum_lab.study import layout
 from consum_lab.study.cases import Case, Pool
 from consum_lab.study.document import Document
@@ -49,34 +47,28 @@ class Study:
         read_only: bool = False,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        if source.is_data_set and not source.split:
-            source = replace(source, split="test")
-        check_apart(source, folder)
-        report.check_input_is_spared(source.location, folder, layout.TABLES)
-        self._clients = Clients(client)
-        self._source = source
+        require("lab", "The study's report", "matplotlib")
         self._plan = plan or Plan()
         self._settings = settings or {}
-        self._workers = Workers(pace or Pace(concurrency=1))
         self._pool = cache(self._read_pool)
-        self._failed: set[str] = set()
-        self._store = Store(folder, None if read_only else ALL)
+        shard = None if read_only else ALL
+        self._runner = Runner(Clients(client), source, folder, layout.TABLES, shard, pace)
 
     def measure(self, on_stage: OnStage = lambda _: nullcontext(lambda _: None)) -> int:
         """A row that fails is logged, and the study goes on. -> the number of such rows"""
-        self._failed.clear()
+        self._runner.failed.clear()
         self._check_before_any_work()
         with on_stage("Choosing documents") as on_progress:
             records = self._choose(on_progress)
         cases = {r.key: self._document(r).cases(i, self._pool) for i, r in enumerate(records)}
 
         self._stage("Writing summaries", on_stage, records, partial(self._write, cases))
-        written = [record for record in records if record.key not in self._failed]
+        written = [record for record in records if record.key not in self._runner.failed]
         for metric in self._plan.chosen_metrics:
             self._stage(metric, on_stage, written, partial(self._score, cases, metric))
         if probed := list(self._good_records(self._plan.probed_rows)):
             self._probe(probed, on_stage)
-        return len(self._failed)
+        return len(self._runner.failed)
 
     def results(self) -> Results:
         """Asks no model. Each figure is over the documents that have it so far."""
@@ -84,7 +76,7 @@ class Study:
         for record in self._records():
             if len(results.documents) == self._plan.documents:
                 break
-            measurer = self._measurer(record, reading=True)
+            measurer = self._runner.reader(record)
             try:
                 document = Document(record, self._plan, measurer)
                 if reason := document.why_not_studied():
@@ -100,35 +92,28 @@ class Study:
             used |= measurer.used
         for record in self._good_records(self._plan.probed_rows):
             for name in PROBES:
-                if (found := self._store.value(record, name)) is not None:
+                if (found := self._runner.store.value(record, name)) is not None:
                     results.probes.setdefault(name, {})[record.id] = found
-        stored = self._store.signatures
+        stored = self._runner.store.signatures
         results.signatures = {n: stored[n] for n in [*used, *results.probes] if n in stored}
         if not results.metrics:
             raise InvalidRequest("No summary of these documents has one of these scores yet.")
         return results
 
     def close(self) -> None:
-        self._store.close()
+        self._runner.close()
 
     def _check_before_any_work(self) -> None:
         if (rows := sum(1 for _ in self._good_records(MIN_POOL))) < MIN_POOL:
             raise InvalidRequest(
                 f"has {rows} usable rows, and the study needs {MIN_POOL} or more, since it takes "
                 "words and templates from other rows. To study fewer, give --documents",
-                field=str(self._source.location),
+                field=str(self._runner.source.location),
             )
-        self._store.expect("cases", signature=parser_signature(), options={"seed": self._plan.seed})
-
-        def look_up_metrics() -> None:
-            # With no document to score against, the server finds the names and loads nothing.
-            try:
-                self._clients.main.score(["A"], metrics=self._plan.needed_metrics)
-            except InvalidRequest as error:
-                if error.field not in ("document", "references"):
-                    raise
-
-        self._workers.call(look_up_metrics)
+        self._runner.store.expect(
+            "cases", signature=parser_signature(), options={"seed": self._plan.seed}
+        )
+        self._runner.look_up(self._plan.needed_metrics)
 
     def _choose(self, on_progress: OnTally) -> list[Record]:
         """The first that can be studied, in the input's order."""
@@ -143,10 +128,12 @@ class Study:
                 yield record
 
         on_progress(Tally(total=wanted))
-        outcomes = self._workers.run(lambda r: self._document(r).why_not_studied(), until_enough())
+        outcomes = self._runner.workers.run(
+            lambda r: self._document(r).why_not_studied(), until_enough()
+        )
         for record, outcome in outcomes:
             if isinstance(outcome, ConsumError):
-                self._fail(record, outcome)
+                self._runner.fail(record, outcome)
             elif outcome is None:
                 kept[record.key] = record
             on_progress(Tally(total=wanted, done=min(len(kept), wanted)))
@@ -154,16 +141,16 @@ class Study:
             raise InvalidRequest(
                 "has no document to study. One needs a short reference summary with 4 or more "
                 "nouns, names or numbers, which passes the filter (--filter, --threshold)",
-                field=str(self._source.location),
+                field=str(self._runner.source.location),
             )
         if len(kept) < wanted:
             logger.warning("Only %d documents can be studied, not %d.", len(kept), wanted)
         return [kept[key] for key in dict.fromkeys(order) if key in kept][:wanted]
 
     def _write(
-        self, cases: Mapping[str, Mapping[str, Case | None]], record: Record, reading: bool
+        self, cases: Mapping[str, Mapping[str, Case | None]], record: Record, measurer: Measurer
     ) -> None:
-        document = self._document(record, reading)
+        document = Document(record, self._plan, measurer)
         for case in cases[record.key].values():
             document.summary(case)
 
@@ -172,9 +159,9 @@ class Study:
         cases: Mapping[str, Mapping[str, Case | None]],
         metric: str,
         record: Record,
-        reading: bool,
+        measurer: Measurer,
     ) -> None:
-        document = self._document(record, reading)
+        document = Document(record, self._plan, measurer)
         scored = (c for name, c in cases[record.key].items() if self._plan.scores(metric, name))
         document.scores(metric, map(document.summary, scored))
 
@@ -188,9 +175,9 @@ class Study:
                 probes = Probes(new_runtime(dict(self._settings)))
             return {REFILL: probes.refill, HIDE: probes.hide}
 
-        def work(name: str, record: Record, reading: bool) -> None:
+        def work(name: str, record: Record, measurer: Measurer) -> None:
             text = record.fields[PROBES[name]]
-            self._measurer(record, reading).computed(name, lambda: probes()[name](text))
+            measurer.computed(name, lambda: probes()[name](text))
 
         for name in PROBES:
             self._stage(name, on_stage, records, partial(work, name), Workers(Pace(1)))
@@ -199,47 +186,22 @@ class Study:
         self,
         name: str,
         on_stage: OnStage,
-        records: Iterable[Record],
-        work: Callable[[Record, bool], None],
+        records: list[Record],
+        work: Work,
         workers: Workers | None = None,
     ) -> None:
-        """`work` is first told only to read, to learn which records it has done before."""
-
-        def is_done(record: Record) -> bool:
-            with suppress(NotStored):
-                work(record, True)
-                return True
-            return False
-
-        records = list(records)
-        pending = [record for record in records if not is_done(record)]
-        tally = Tally(total=len(records), skipped=len(records) - len(pending))
         with on_stage(name) as on_progress:
-            on_progress(tally)
-            for record, error in (workers or self._workers).run(lambda r: work(r, False), pending):
-                if error:
-                    self._fail(record, error)
-                tally.failed += error is not None
-                tally.done += error is None
-                on_progress(tally)
-
-    def _fail(self, record: Record, error: ConsumError) -> None:
-        logger.warning("Row %r failed: %s", record.id, error)
-        # A row that repeats an id is another row than the one whose id it is.
-        self._failed.add(record.fault or record.key)
+            self._runner.stage(lambda: records, work, on_progress, workers)
 
     def _read_pool(self) -> Pool:
         golds = (record.fields["gold"] for record in self._good_records(self._plan.pool))
         return Pool(map(read_reference, golds), self._plan.seed)
 
     def _records(self) -> Iterator[Record]:
-        return read_records(self._source, {"document": DOCUMENT, "gold": GOLD})
+        return read_records(self._runner.source, {"document": DOCUMENT, "gold": GOLD})
 
     def _good_records(self, count: int) -> Iterator[Record]:
         return islice((record for record in self._records() if not record.fault), count)
 
-    def _document(self, record: Record, reading: bool = False) -> Document:
-        return Document(record, self._plan, self._measurer(record, reading))
-
-    def _measurer(self, record: Record, reading: bool) -> Measurer:
-        return Measurer(record, self._store, self._clients, None if reading else self._workers)
+    def _document(self, record: Record) -> Document:
+        return Document(record, self._plan, self._runner.measurer(record))

@@ -1,11 +1,11 @@
 """Checks what a training run needs, and starts it."""
 
 from collections.abc import Callable, Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 from consum_core.wire.api import Progress
-from consum_core.wire.errors import InvalidRequest, Unavailable
+from consum_core.wire.errors import InvalidRequest
+from consum_lab.extras import require
 from consum_lab.training.controllable.recipe import Card, Recipe
 from consum_services.generator.controllable.adapter import CARD, Adapter
 from consum_services.generator.controllable.settings import ControllableSettings
@@ -22,8 +22,7 @@ def train_adapter(
     start_from: Path | None,
     on_progress: Callable[[Progress], object],
 ) -> Card:
-    if not all(map(find_spec, ("peft", "ftfy"))):
-        raise Unavailable('Training needs more libraries: pip install ".[train]", in the clone.')
+    require("train", "Training", "peft", "ftfy")
     syntax.english("Training")
     if start_from and not (start_from / CARD).exists():
         raise InvalidRequest("is not a folder that `consum train` wrote", field="--start-from")

@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from consum_lab.evaluation.statistics import Estimate
+from consum_lab.runs.statistics import Estimate
 
 _PANELS_ACROSS = 5
 _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "consum", "text.parse_math": False}

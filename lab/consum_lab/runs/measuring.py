@@ -11,7 +11,7 @@ from consum.batch.workers import Workers
 from consum_core.wire.api import MetricResult, SummarizeResponse
 from consum_core.wire.errors import TooLarge
 from consum_core.wire.signature import Signature
-from consum_lab.evaluation.store import Score, Store, Texts
+from consum_lab.runs.store import Score, Store, Texts
 
 T = TypeVar("T")
 # POST /summarize always ranks. These make that as cheap as it gets, and change no candidate.
@@ -106,8 +106,7 @@ class Measurer:
             reply = self._summarize(self.clients.main, **request)
             share_s = (reply.timings_ms.generate + reply.timings_ms.consensus) / 1000 / len(missing)
             scores = [Score(c.consensus, share_s, None, c.truncated) for c in reply.candidates]
-            parts = (part for part in _parts(reply) if not part.startswith("support|"))
-            return scores, " + ".join(parts)
+            return scores, Signature.of_parts(p for p in _parts(reply) if p.name != "support")
 
         return self._scores(name, options, texts, rank)
 
