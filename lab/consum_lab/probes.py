@@ -62,7 +62,7 @@ class Probes:
     def hide(self, document: str) -> Outcome:
         """The adapter summarizes the same passage with its numerals, and with them unknown."""
         tokenizer = self._generator.engine.tokenizer
-        text = running_text(tokenizer, document, DOCUMENT_TOKENS)
+        text, _ = running_text(tokenizer, document, DOCUMENT_TOKENS)
         _, coverage = read_window(tokenizer, text, DOCUMENT_TOKENS)
         parsed = syntax.parse(text[: round(coverage * len(text))], _NEEDED_BY)
         spans = numerals(parsed)

@@ -133,15 +133,16 @@ def test_a_keyword_deep_in_a_long_document_is_read(generator):
     filler = " ".join(f"Gate {n} of the barrier was tested against the tide." for n in range(300))
     document = f"{filler} I saw one otter? {filler.replace('Gate', 'Pump')}"
     tokenizer = generator.engine.tokenizer
-    assert "otter" not in text_around([], tokenizer, document, 400)
-    text = text_around(["otter"], tokenizer, document, 400)
+    assert "otter" not in text_around([], tokenizer, document, 400)[0]
+    text, kept = text_around(["otter"], tokenizer, document, 400)
+    assert 0 < kept <= len(text) / len(document)
     assert "otter" in text
     assert len(tokenizer.encode(text)) <= 400
 
 
 def test_no_keyword_is_lost_in_making_room_for_the_others(generator):
     keywords = sorted(set(re.findall(r"\b[A-Z][a-z]{4,}", ARTICLE)))
-    text = text_around(keywords, generator.engine.tokenizer, ARTICLE, 200)
+    text, _ = text_around(keywords, generator.engine.tokenizer, ARTICLE, 200)
     assert lacking(text, keywords) == []
     assert len(generator.engine.tokenizer.encode(text)) <= 200
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tests.samples import ARTICLE
 
-from consum_services.generator.fitting.condense import condense
+from consum_services.generator.fitting.condense import condense, share_kept
 from consum_services.generator.fitting.prose import as_prose
 
 
@@ -65,3 +65,19 @@ def test_a_dateline_is_no_speaker():
 def test_markdown_becomes_prose():
     document = "# Release 2\n\n---\n\n- **Dark** mode\n- Faster start!\n\n| Plan | 4 |"
     assert as_prose(document) == "Release 2.\n\nDark mode.\n\nFaster start!\n\nPlan | 4."
+
+
+@pytest.mark.parametrize("speakers", [[""], ["Project Manager: ", "Industrial Designer: "]])
+def test_the_share_kept_is_that_of_the_sentences(speakers):
+    pairs = [f"Gate {n} was tested. Pump {n} was oiled." for n in range(100, 300)]
+    document = "\n".join(speakers[n % len(speakers)] + pair for n, pair in enumerate(pairs))
+    condensed = condense(document, 300, word_counts)
+    share = len(condensed.splitlines()) / 400
+    assert share_kept(document, condensed) == pytest.approx(share, rel=0.1)
+    assert share_kept(document, condense(document, 10**6, word_counts)) == 1
+
+
+def test_a_sentence_on_the_focus_is_kept_though_it_is_not_central():
+    document = f"{report(300)} I saw one otter? {report(300).replace('.', ' again.')}"
+    assert "otter" not in condense(document, 200, word_counts)
+    assert "otter" in condense(document, 200, word_counts, focus="Were there any otters?")

@@ -205,6 +205,6 @@ def test_the_command_goes_on_past_bad_rows_and_writes_its_report(gateway, tmp_pa
     assert "reference under 4 keywords: 1" in capsys.readouterr().out
     assert "| upper-bound | 0.900 / 0.861 |" in (folder / "report.md").read_text()
     page = (folder / "report.html").read_text()
-    assert (page.count("<img"), "controlled: bart|v:1" in page) == (4, True)
+    assert (page.count("<img"), "controlled: bart|v:" in page) == (4, True)
     with (folder / "summaries.csv").open(newline="") as file:
         assert [row["id"] for row in csv.DictReader(file)] == ["Leeds"] * 2 + ["Cardiff"] * 2

@@ -48,7 +48,7 @@ class Bart(Generator):
         )
         return signature(
             self.name,
-            version=1,
+            version=1 if self.config.published_decoding else 2,
             published=published,
             model=model,
             precision=precision,
@@ -71,8 +71,10 @@ class Bart(Generator):
 
         engine = self.runtime.model("bart_model", DecodingEngine)
         tokenizer, window = engine.tokenizer, engine.max_source_tokens
-        text = task.document if published else running_text(tokenizer, task.document, window)
-        source, coverage = read_window(tokenizer, text, window)
+        text, kept = task.document, 1.0
+        if not published:
+            text, kept = running_text(tokenizer, task.document, window)
+        source, read = read_window(tokenizer, text, window)
         rules = (
             engine.rules if published else _fit_lengths(engine.rules, len(source), task.max_words)
         )
@@ -96,7 +98,7 @@ class Bart(Generator):
         return Pool(
             candidates=candidates[: task.num_candidates],
             references=texts(for_references),
-            coverage=coverage,
+            coverage=kept * read,
         )
 
     def _text(self, engine: DecodingEngine, tokens: Tokens, rules: Rules) -> str:

@@ -59,7 +59,7 @@ class Controllable(Generator):
     def signature(self) -> Signature:
         return signature(
             self.name,
-            version=1,
+            version=2,
             model=self.runtime.identity("controllable_model"),
             adapter=self._adapter.identity,
             precision=self.runtime.precision("controllable_model"),
@@ -97,8 +97,8 @@ class Controllable(Generator):
             detail = f"take {len(prefix)} tokens, which leaves too few for the document"
             raise TooLarge(detail, field="controls")
         present = [word for word in keywords if word not in absent]
-        text = text_around(present, engine.tokenizer, task.document, room)
-        (_, *document), coverage = read_window(engine.tokenizer, f" {text}", room)
+        text, kept = text_around(present, engine.tokenizer, task.document, room)
+        (_, *document), read = read_window(engine.tokenizer, f" {text}", room)
 
         rules = self.rules(max(MAX_NEW_TOKENS, keyword_tokens + size(trees) * 3 // 2))
         boosted = given if controls.boost else []
@@ -124,7 +124,7 @@ class Controllable(Generator):
         )
         references = self.texts(for_references, rules)
         return Pool(
-            candidates=candidates, references=references, coverage=coverage, steering=steering
+            candidates=candidates, references=references, coverage=kept * read, steering=steering
         )
 
     @property

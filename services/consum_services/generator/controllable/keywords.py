@@ -32,17 +32,20 @@ def pick_keywords(text: str) -> list[str]:
     return [counts.most_common(1)[0][0] for counts in frequent[:PICKED]]
 
 
-def text_around(keywords: Sequence[str], tokenizer: Tokenizer, document: str, room: int) -> str:
+def text_around(
+    keywords: Sequence[str], tokenizer: Tokenizer, document: str, room: int
+) -> tuple[str, float]:
     """The document in `room` tokens. If condensing would lose one of its `keywords`, the words
-    around each of them lead."""
-    text = running_text(tokenizer, document, room)
+    around each of them lead. -> the text, and the share of the document that it is at least"""
+    text, kept = running_text(tokenizer, document, room)
     if not lacking(text, keywords):
-        return text
+        return text, kept
     for reach in _REACHES:
         lead = " ".join(_passages(keywords, document, reach))
         if (size := len(tokenizer.encode(lead))) <= room * 3 // 4:
-            return f"{lead} {running_text(tokenizer, document, room - size)}"
-    return text
+            rest, kept = running_text(tokenizer, document, room - size)
+            return f"{lead} {rest}", kept
+    return text, kept
 
 
 def _passages(keywords: Sequence[str], document: str, reach: int) -> Iterator[str]:

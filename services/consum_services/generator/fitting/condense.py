@@ -25,6 +25,7 @@ _INTRODUCTION_SENTENCES = 8
 _ARTICLE_WINDOWS = 4
 """News articles, which put what matters first, are rarely longer than this."""
 _FOCUS_SHARE = 0.4
+_ASKED_FOR_WEIGHT = 1e6
 _LEAD_SHARE = 0.15
 _LEAD_SEARCHED = 25
 _LEAD_MIN_WORDS = 8
@@ -40,14 +41,16 @@ class _Sentence(NamedTuple):
     """What the sentence is worth apart from its terms."""
 
 
-def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False) -> str:
+def condense(
+    document: str, budget: int, sizes: Sizes, best_first: bool = False, focus: str = ""
+) -> str:
     """`sizes` measures texts in the unit of `budget`. A document that fits comes back unchanged.
 
     The opening stays whole, and takes more of the budget the nearer the document is to fitting. The
     rest is split into equal parts, and each gives its most central sentences. They come in the
     document's order, or `best_first` for a model that mostly summarizes what it reads first.
     Given a whole window of a far longer document, such a model also strays into details, so it then
-    gets a short lead and fewer sentences.
+    gets a short lead and fewer sentences. Sentences that share words with a `focus` are preferred.
     """
     statements = list(_statements(document))
     measured = list(zip(statements, sizes(statements), strict=True))
@@ -63,6 +66,8 @@ def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False)
         for position, (text, size) in enumerate(distinct)
     ]
     weights = _term_weights(sentences)
+    for term in _terms(focus) & weights.keys():
+        weights[term] += _ASKED_FOR_WEIGHT / sum(term in sentence.terms for sentence in sentences)
     if best_first and total > _ARTICLE_WINDOWS * budget:
         budget = math.ceil(_FOCUS_SHARE * budget)
         opening = _take(list(filter(_can_lead, sentences[:_LEAD_SEARCHED])), _LEAD_SHARE * budget)
@@ -74,6 +79,13 @@ def condense(document: str, budget: int, sizes: Sizes, best_first: bool = False)
     if best_first:
         chosen.sort(key=lambda sentence: -_centrality(sentence, weights))
     return "\n".join(sentence.text for sentence in opening + chosen or sentences[:1])
+
+
+def share_kept(document: str, condensed: str) -> float:
+    """How much of the document is in what `condense` made of it. What it repeats counts once."""
+    if condensed == document:
+        return 1.0
+    return min(1.0, len(condensed.replace("\n", "")) / sum(map(len, _statements(document))))
 
 
 def _statements(document: str) -> Iterator[str]:

@@ -2,21 +2,23 @@
 
 from tokenizers import Tokenizer
 
-from consum_services.generator.fitting.condense import condense
+from consum_services.generator.fitting.condense import condense, share_kept
 from consum_services.generator.fitting.prose import as_prose
 
 _SPARE_TOKENS = 8
 
 
-def running_text(tokenizer: Tokenizer, document: str, max_tokens: int) -> str:
-    """All of the document, condensed if need be. BART was trained on text with no line breaks."""
+def running_text(tokenizer: Tokenizer, document: str, max_tokens: int) -> tuple[str, float]:
+    """The document, condensed if need be. BART was trained on text with no line breaks.
+    -> the text, and the share of the document that it is"""
 
     def sizes(texts: list[str]) -> list[int]:
         spaced = [f" {text}" for text in texts]
         return list(map(len, tokenizer.encode_batch_fast(spaced, add_special_tokens=False)))
 
-    budget = max_tokens - _SPARE_TOKENS
-    return " ".join(condense(as_prose(document), budget, sizes, best_first=True).split())
+    prose = as_prose(document)
+    kept = condense(prose, max_tokens - _SPARE_TOKENS, sizes, best_first=True)
+    return " ".join(kept.split()), share_kept(prose, kept)
 
 
 def read_window(tokenizer: Tokenizer, text: str, max_tokens: int) -> tuple[list[int], float]:
