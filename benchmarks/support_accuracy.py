@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from consum_services.consistency.support.assessment import assess
+from consum_services.consistency.support.retrieval import SourceIndex
+from consum_services.consistency.support.weights import WEIGHTS, weights_for
 
 from benchmarks.common import read_rows
 from benchmarks.support_common import StoredJudge, add_model_options
 from benchmarks.support_fit import Group, fit_weights
 from consum_core.text.claims import extract_claims
 from consum_core.wire.calibration import Accuracy, folds_by_document, held_out_verdicts
-from consum_services.consistency.support.assessment import assess
-from consum_services.consistency.support.retrieval import SourceIndex
-from consum_services.consistency.support.weights import WEIGHTS, weights_for
 
 SETS = {"cnndm": "AggreFact CNN/DM", "xsum": "AggreFact XSum", "news": "RAGTruth"}
 RESAMPLES = 1000

@@ -14,9 +14,12 @@ from tests.servers import serve
 def tiny_settings(tmp_path_factory):
     """Settings that name small models with random weights. They are quick, and judge nothing."""
     folder = tmp_path_factory.mktemp("models")
+    nli = tiny_models.save_deberta(folder / "nli")
     return {
+        "generator": "bart",
         "bart_model": tiny_models.save_bart(folder / "bart"),
-        "nli_model": tiny_models.save_deberta(folder / "nli"),
+        "nli_model": nli,
+        "support_model": nli,
     }
 
 

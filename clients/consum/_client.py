@@ -39,7 +39,7 @@ class _BaseClient:
 class Client(_BaseClient):
     def summarize(
         self,
-        document: str,
+        document: str | None = None,
         *,
         on_progress: OnProgress | None = None,
         **options: Unpack[SummarizeOptions],
@@ -91,7 +91,7 @@ class AsyncClient(_BaseClient):
 
     async def summarize(
         self,
-        document: str,
+        document: str | None = None,
         *,
         on_progress: OnProgress | None = None,
         **options: Unpack[SummarizeOptions],

@@ -2,18 +2,27 @@
 
 from typing import Any, TypedDict
 
-from consum_core.wire.api import OnUnsupported
+from consum_core.wire.api import Format, OnUnsupported
 from consum_core.wire.controls import Controls
 
 
-class SummarizeOptions(TypedDict, total=False):
+class SourceOptions(TypedDict, total=False):
+    documents: list[str] | None
+    threshold: float | None
+    question: str | None
+
+
+class SummarizeOptions(SourceOptions, total=False):
+    words: int | None
+    format: Format | None
+    focus: str | None
     generator: str | None
     num_candidates: int | None
     candidates: list[str] | None
     num_references: int | None
     references: list[str] | None
     consistency: str | None
-    utility: str
+    utility: str | None
     weight: float
     exact: bool | None
     on_unsupported: OnUnsupported | None
@@ -25,7 +34,7 @@ class SummarizeOptions(TypedDict, total=False):
     deadline_ms: int | None
 
 
-class ScoreOptions(TypedDict, total=False):
+class ScoreOptions(SourceOptions, total=False):
     document: str | None
     references: list[str] | None
     metrics: list[str]

@@ -66,7 +66,8 @@ def new_runtime(given: dict[str, Any]) -> "Runtime":
 
 
 def _defaults(settings: Settings) -> list[str]:
-    return [settings.generator, "support", settings.consistency, "menli", *settings.metrics]
+    utility = "completeness" if settings.generator == settings.key_points_generator else "menli"
+    return [settings.generator, "support", settings.consistency, utility, *settings.metrics]
 
 
 def _whole(runtime: "Runtime", warm: Sequence[str], stack: ExitStack) -> FastAPI:

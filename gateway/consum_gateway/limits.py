@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from consum_core.settings import Settings
 from consum_core.settings.limits import CHARS_PER_TOKEN
+from consum_core.wire.api import SourceRequest
 from consum_core.wire.errors import TooLarge
 from consum_gateway.catalog import Served
 
@@ -36,6 +37,14 @@ def check_size(settings: Settings, limit: str, field: str, size: int) -> None:
         unit = limit.rpartition("_")[2].replace("chars", "characters")
         detail = f"{size:,} {unit} are over the limit of {allowed:,} (CONSUM_{limit.upper()})"
         raise TooLarge(detail, field=field)
+
+
+def check_source(settings: Settings, request: SourceRequest) -> int:
+    """-> its characters"""
+    chars = sum(map(len, request.source_texts))
+    field = "documents" if request.documents else "document"
+    check_size(settings, "max_document_chars", field, chars)
+    return chars
 
 
 def check_texts(settings: Settings, field: str, texts: Sequence[str] | None) -> None:

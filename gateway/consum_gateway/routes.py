@@ -51,7 +51,7 @@ async def _scoring(body: ScoreRequest, request: Request, ticket: RequestTicket) 
     ticket.terms.deadline_ms = body.deadline_ms
     async with ticket.within_deadline():
         plan = await plan_score(body, request.app.state.settings, request.app.state.catalog)
-    is_short = len(body.document or "") <= _SMALL_DOCUMENT_CHARS
+    is_short = sum(map(len, body.source_texts)) <= _SMALL_DOCUMENT_CHARS and not plan.key_points
     ticket.terms.small = is_short and plan.work_tokens <= _SMALL_WORK_TOKENS
     return Work(request, ticket, plan.run)
 

@@ -7,25 +7,30 @@ from typing import TypeVar
 from prometheus_client import Counter
 from pydantic import BaseModel, ValidationError
 
-from consum_core.wire.api import CacheUse, MetricResult, Progress, Usage
+from consum_core.wire.api import CacheUse, MetricResult, Progress, SourceRequest, Usage
 from consum_core.wire.errors import DeadlineExceeded, Overloaded
 from consum_core.wire.internal import (
+    CheckTask,
     Description,
     Estimates,
     EstimateTask,
     GenerateTask,
     Pool,
+    Repaired,
+    RepairTask,
     Scores,
     ScoreTask,
     Task,
 )
-from consum_core.wire.signature import Signature
+from consum_core.wire.signature import REQUESTED_THRESHOLD, Signature
 from consum_gateway.cache import NO_CACHE, Cache, cache_key
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.single_flight import Listener, SingleFlight
 from consum_gateway.ticket import Ticket
 
 Model = TypeVar("Model", bound=BaseModel)
+Whole = TypeVar("Whole", Estimates, Repaired)
+Check = TypeVar("Check", bound=CheckTask)
 Emit = Callable[[str, BaseModel], None]
 """Takes an event's name and its data."""
 Flights = SingleFlight[Progress | None]
@@ -62,16 +67,20 @@ class Session:
         self,
         metric: Served,
         summaries: Sequence[str],
-        document: str,
-        references: Sequence[str],
+        request: SourceRequest,
+        references: Sequence[str] = (),
         claims: Sequence[list[str]] | None = None,
+        key_points: Sequence[str] = (),
     ) -> list[MetricResult]:
         """Only the summaries that the cache lacks go to the service, and each only once."""
         if metric.role == "utility":
             blank = ScoreTask(metric=metric.name, summaries=[], references=list(references))
             claims = None
         else:
-            blank = ScoreTask(metric=metric.name, summaries=[], document=document)
+            points = list(key_points) if metric.description.needs_key_points else []
+            blank = checking(
+                request, ScoreTask(metric=metric.name, summaries=[], key_points=points)
+            )
         context = cache_key(blank)
         contents = [
             cache_key(context, summary, claims[index] if claims else None)
@@ -99,16 +108,20 @@ class Session:
             results = await compute(list(index_of))
         return [results[content] for content in contents]
 
+    async def repair(self, metric: Served, task: RepairTask) -> Repaired:
+        return await self._whole(metric, "/repair", task, Repaired)
+
     async def estimate(self, metric: Served, signature: Signature, task: EstimateTask) -> Estimates:
         """Cached whole, and apart from exact scores, so that what is known changes no estimate."""
         metric = metric._replace(description=Description(signature=signature))
+        return await self._whole(metric, "/estimate", task, Estimates)
+
+    async def _whole(self, metric: Served, path: str, task: Task, kind: type[Whole]) -> Whole:
         content = cache_key(task)
-        [estimates] = await self._load(metric, [content], Estimates)
-        if estimates is None:
-            estimates, _ = await self._call(
-                metric, "/estimate", task, Estimates, lambda reply: {content: reply}
-            )
-        return estimates
+        [reply] = await self._load(metric, [content], kind)
+        if reply is None:
+            reply, _ = await self._call(metric, path, task, kind, lambda reply: {content: reply})
+        return reply
 
     async def _load(
         self, served: Served, contents: Sequence[str], kind: type[Model]
@@ -130,7 +143,7 @@ class Session:
         path: str,
         task: Task,
         kind: type[Model],
-        by_content: Callable[[Model], Mapping[str, Pool | MetricResult | Estimates]],
+        by_content: Callable[[Model], Mapping[str, Pool | MetricResult | Estimates | Repaired]],
     ) -> tuple[Model, bool]:
         """Makes the call and caches its reply, or joins an identical call that is under way.
         -> the reply, and whether this request made the call"""
@@ -140,7 +153,9 @@ class Session:
             reply = await served.service.run(path, on_terms, kind, tell)
             await self._entries.set_many(
                 {
-                    cache_key(value.signature, content): value.model_dump_json().encode()
+                    cache_key(
+                        value.signature.without(REQUESTED_THRESHOLD), content
+                    ): value.model_dump_json().encode()
                     for content, value in by_content(reply).items()
                 }
             )
@@ -158,6 +173,12 @@ class Session:
                 with suppress(Overloaded, DeadlineExceeded):
                     return await self._flights.run(key, call, listen), False
             return await self._flights.run(key, call, listen), True
+
+
+def checking(request: SourceRequest, task: Check) -> Check:
+    """The task, with all that the request says of how to check."""
+    asked = task.model_copy(update={"question": request.question, "threshold": request.threshold})
+    return asked.about(request.source_texts, are_several=bool(request.documents))
 
 
 def _parse(value: bytes | None, kind: type[Model]) -> Model | None:

@@ -6,23 +6,24 @@ from typing import TypeVar
 
 from consum_core import selection
 from consum_core.wire.api import (
+    NO_ANSWER,
     Candidate,
     Generated,
+    KeyPoint,
     MetricResult,
     Ranked,
     SummarizeResponse,
     Timings,
 )
-from consum_core.wire.internal import Contest, Estimates, EstimateTask, Pool
-from consum_core.wire.signature import Signature, signature
-from consum_gateway.cache import cache_key
+from consum_core.wire.internal import Contest, Estimates, EstimateTask, Pool, RepairTask
 from consum_gateway.catalog import Served
 from consum_gateway.concurrency import all_or_nothing
-from consum_gateway.mending import Outcome, mend
-from consum_gateway.session import Session
+from consum_gateway.outcome import Outcome
+from consum_gateway.session import Session, checking
 from consum_gateway.summarize_plan import SummarizePlan
 
 T = TypeVar("T")
+_REPAIRS_TRIED = 3
 
 
 class Summarization:
@@ -42,7 +43,12 @@ class Summarization:
         candidates = _rank(pool, checks, consistency, consensus, contest)
         self._session.emit("scores", Ranked(candidates=candidates))
 
-        outcome = await self._choose(candidates, contest)
+        is_unanswered = bool(plan.request.focus) and pool.candidates[0] == NO_ANSWER
+        outcome = (
+            Outcome.unanswered()
+            if is_unanswered
+            else await self._timed("repair", self._choose(pool, candidates, checks, contest))
+        )
         withheld = plan.on_unsupported == "withhold" and outcome.status == "unsupported"
         further_metrics = [] if withheld else plan.further_metrics
         further = await self._score(further_metrics, [outcome.summary], pool)
@@ -51,7 +57,12 @@ class Summarization:
             status=outcome.status,
             selected=outcome.selected,
             claims=[] if withheld else outcome.claims,
+            skipped=[] if withheld else outcome.skipped,
+            edits=outcome.edits,
             removed=outcome.removed,
+            lost_subject=outcome.lost_subject,
+            answered=not is_unanswered if plan.request.focus else None,
+            omitted=None if withheld else await self._omitted(outcome.summary, pool),
             scores={name: result for name, [result] in further.items()},
             candidates=candidates,
             coverage=pool.coverage,
@@ -59,7 +70,7 @@ class Summarization:
             usage=pool.usage,
             timings_ms=Timings(**self._timings, total=_ms_since(self._started)),
             cache=self._session.cache_use,
-            signature=self._signature(pool, checks[0], consistency[0], consensus),
+            signature=plan.signature(pool, checks[0], consistency[0], consensus),
         )
 
     async def _assess(self, pool: Pool) -> tuple[list[MetricResult], list[MetricResult], Estimates]:
@@ -98,6 +109,10 @@ class Summarization:
         eligible = [check.verdict == "supported" for check in checks]
         is_open = plan.on_unsupported == "ignore" or not any(eligible)
         scores = selection.numeric([result.score for result in consistency])
+        if plan.by_key_points and plan.consistency.name == plan.support.name and any(eligible):
+            # Supported is supported: a higher score would only reward copying.
+            least = min(score for score, holds in zip(scores, eligible, strict=True) if holds)
+            scores = [min(score, least) for score in scores]
         return Contest(
             z_consistency=selection.z_scores(scores, plan.settings.sd_floor),
             contenders=[is_open or holds for holds in eligible],
@@ -106,67 +121,74 @@ class Summarization:
             seed=plan.request.seed,
         )
 
-    async def _choose(self, candidates: Sequence[Candidate], contest: Contest) -> Outcome:
-        plan = self._plan
-        if plan.on_unsupported != "repair" or any(candidate.eligible for candidate in candidates):
-            finals = [candidate.final for candidate in candidates]
-            return Outcome.unchanged(candidates, selection.select(finals, contest.contenders))
+    async def _choose(
+        self,
+        pool: Pool,
+        candidates: Sequence[Candidate],
+        checks: Sequence[MetricResult],
+        contest: Contest,
+    ) -> Outcome:
+        plan, finals = self._plan, [candidate.final for candidate in candidates]
+        picked = selection.select(finals, contest.contenders)
+        chosen = Outcome.unchanged(picked, candidates[picked].text, checks[picked])
+        if plan.on_unsupported != "repair":
+            return chosen
+        if not any(candidate.eligible for candidate in candidates):
+            return await self._repaired(pool, selection.ranking(finals)) or chosen
+        # One failing sentence should not cost the key points that only its candidate makes.
+        fullest = max(selection.ranking(finals), key=lambda index: candidates[index].consensus)
+        if plan.generation and plan.by_key_points and not candidates[fullest].eligible:
+            repaired = await self._repaired(pool, [fullest])
+            if repaired and candidates[fullest].consensus > candidates[picked].consensus:
+                scores = await self._score([plan.utility], [repaired.summary], pool)
+                [[consensus]] = scores.values()
+                return repaired if (consensus.score or 0) > candidates[picked].consensus else chosen
+        return chosen
 
-        async def check(text: str) -> MetricResult:
-            [result] = await self._session.score(plan.support, [text], plan.request.document, [])
-            return result
+    async def _repaired(self, pool: Pool, order: Sequence[int]) -> Outcome | None:
+        """The first of these candidates of which a repair leaves something."""
+        plan, request = self._plan, self._plan.request
+        may_rewrite = not (request.candidates or pool.steering)
+        for index in order[:_REPAIRS_TRIED]:
+            task = RepairTask(
+                metric=plan.support.name,
+                summary=pool.candidates[index],
+                spares=[*pool.key_points, *pool.candidates] if may_rewrite else None,
+                max_words=request.max_words,
+            )
+            repaired = await self._session.repair(plan.support, checking(request, task))
+            if repaired.result.verdict == "supported":
+                return Outcome.of_repair(index, repaired)
+        return None
 
-        return await mend(candidates, plan.settings.repair_threshold, check)
+    async def _omitted(self, summary: str, pool: Pool) -> list[KeyPoint] | None:
+        if not self._plan.completeness:
+            return None
+        [[result]] = (await self._score([self._plan.completeness], [summary], pool)).values()
+        lacking = (point for point in result.points or () if not point.covered)
+        return [KeyPoint(text=point.text, evidence=point.evidence) for point in lacking]
 
     async def _pool(self) -> Pool:
-        request, generation = self._plan.request, self._plan.generation
-        pool = Pool(candidates=[], references=[])
-        if generation:
-            pool = await self._session.generate(generation.generator, generation.task)
+        plan, request = self._plan, self._plan.request
+        generations = filter(None, [plan.generation, plan.key_points])
+        pools = await all_or_nothing(generation.run(self._session) for generation in generations)
+        pool = pools[0] if pools else Pool(candidates=[], references=[])
+        key_points = pools[-1].key_points if pools else []
         candidates = request.candidates or pool.candidates
-        references = request.references or pool.references or candidates
-        return pool.model_copy(update={"candidates": candidates, "references": references})
+        stand_ins = [" ".join(key_points)] if plan.by_key_points and key_points else candidates
+        references = request.references or pool.references or stand_ins
+        texts = {"candidates": candidates, "references": references, "key_points": key_points}
+        return pool.model_copy(update=texts)
 
     async def _score(
         self, metrics: Sequence[Served], texts: Sequence[str], pool: Pool
     ) -> dict[str, list[MetricResult]]:
-        distinct = {metric.name: metric for metric in metrics}
+        distinct, request = {metric.name: metric for metric in metrics}, self._plan.request
         results = await all_or_nothing(
-            self._session.score(metric, texts, self._plan.request.document, pool.references)
+            self._session.score(metric, texts, request, pool.references, key_points=pool.key_points)
             for metric in distinct.values()
         )
         return dict(zip(distinct, results, strict=True))
-
-    def _signature(
-        self, pool: Pool, check: MetricResult, consistency: MetricResult, consensus: Estimates
-    ) -> Signature:
-        """The selection's signature, then those of its parts, each after a ` + `."""
-        plan, request = self._plan, self._plan.request
-        task = plan.generation and plan.generation.task
-        sampled = task.num_references if task else 0
-        ranking = [pool.signature, consistency.signature, consensus.signature]
-        published = (
-            all(part.is_published for part in ranking)
-            and (plan.on_unsupported, plan.settings.sd_floor) == ("ignore", 0)
-            and (len(pool.candidates), sampled) in {(16, 0), (16, 64)}
-            and not (request.candidates or request.references or request.max_words)
-        )
-        own = signature(
-            "consum",
-            version=1,
-            published=published,
-            candidates=(task and task.num_candidates) or "own",
-            references="own" if request.references else sampled or "candidates",
-            weight=request.weight,
-            sd_floor=plan.settings.sd_floor,
-            on_unsupported=plan.on_unsupported,
-            **{"below": plan.settings.repair_threshold} if plan.on_unsupported == "repair" else {},
-            max_words=request.max_words or "any",
-            instructions=cache_key(request.instructions)[:8] if request.instructions else "none",
-            **{"controls": cache_key(request.controls)[:8]} if request.controls else {},
-            seed=request.seed,
-        )
-        return Signature.of_parts([own, *ranking, check.signature])
 
     async def _timed(self, stage: str, work: Awaitable[T]) -> T:
         started = time.perf_counter()

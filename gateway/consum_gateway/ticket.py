@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Annotated, Literal
@@ -78,7 +79,7 @@ async def _issue(
     ] = "live",
 ) -> AsyncIterator[Ticket]:
     no_store = "no-store" in ",".join(request.headers.getlist("Cache-Control")).lower()
-    terms = Terms(batch=consum_priority == "batch", no_store=no_store)
+    terms = Terms(batch=consum_priority == "batch", no_store=no_store, scope=secrets.token_hex(8))
     ticket = Ticket(request.app.state.admission, terms)
     try:
         yield ticket

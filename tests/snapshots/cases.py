@@ -58,6 +58,7 @@ class Bench(ExitStack):
     @cached_property
     def _settings(self):
         bart = _save_bart(self._folder / "bart")
+        nli = tiny_models.save_deberta(self._folder / "nli")
         study = tiny_models.save_study_models(self._folder)
         _favour_the_ferry(study["cloze_mlm_model"])
         return study | {
@@ -65,7 +66,8 @@ class Bench(ExitStack):
             "device": "cpu",
             "precision": "float32",
             "bart_model": bart,
-            "nli_model": tiny_models.save_deberta(self._folder / "nli"),
+            "nli_model": nli,
+            "support_model": nli,
             "bertscore_model": study["arc_nli_retrieval_model"],
             "controllable_model": bart,
             "controllable_adapter": _save_adapter(self._folder / "adapter"),

@@ -27,7 +27,7 @@ def new_checker():
 
 @pytest.fixture(scope="package")
 def check(new_checker):
-    """With the real base model."""
+    """With the trained checker."""
     return new_checker(profile="quick")
 
 

@@ -85,8 +85,8 @@ def test_calibrate_writes_a_file_that_only_the_same_checker_loads(
     alarms = [check(*row[:2])[0].verdict != "supported" for row in rows if row.consistent]
     assert np.mean(alarms) == pytest.approx(written["after"]["false_alarms"])
 
-    other = new_checker(**tiny_settings, support_calibration=output, support_weights="base")
-    with pytest.raises(consum.Unavailable, match=r"was fitted to .*weights:none"):
+    other = new_checker(**tiny_settings, support_calibration=output, precision="bfloat16")
+    with pytest.raises(consum.Unavailable, match=r"was fitted to .*precision:float32"):
         other(NOTICE, TRUE_SUMMARY)
     halved = written["signature"].replace("precision:float32", "precision:bfloat16")
     output.write_text(json.dumps(written | {"signature": halved}))

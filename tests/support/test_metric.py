@@ -23,7 +23,8 @@ def test_spans_are_exact_and_the_weakest_claim_decides(tiny_check, document, sum
 )
 def test_nothing_checkable_is_never_supported(new_checker, tiny_settings, summary):
     [result] = new_checker(**tiny_settings, support_threshold=1e-9)(NOTICE, summary)
-    assert (result.claims, result.score, result.verdict) == ([], 0, "unsupported")
+    assert (result.claims, result.score, result.verdict) == ([], 0, "no_claims")
+    assert result.skipped
 
 
 def test_own_claims_have_a_span_only_if_the_summary_holds_them(tiny_check):
@@ -36,7 +37,7 @@ def test_a_two_label_model_gives_its_own_probability(new_checker, tmp_path):
     for labels in (["0", "1"], ["supported", "unsupported"]):
         folder = tiny_models.save_deberta(tmp_path / labels[0], labels)
         check = new_checker(support_model=folder)
-        assert "|weights:none|" in check.signature()
+        assert "|adapter:none|" in check.signature()
         scores.append(check("The ferry stopped.", "A bus runs.")[0].score)
     # The same weights, with the other output as "supported".
     assert sum(scores) == pytest.approx(1, abs=1e-3)

@@ -66,10 +66,14 @@ def read_document(path: Path) -> Extracted:
         return extract(content, path.name, mimetypes.guess_type(path.name)[0])
 
 
-def _folder_rows(folder: Path, columns: Columns) -> Iterator[Row]:
+def document_names(folder: Path) -> list[str]:
+    """Its files at any depth, less hidden ones and those that an operating system leaves."""
     names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir())
-    wanted = (name for name in names if not any(map(_NOT_A_DOCUMENT.fullmatch, Path(name).parts)))
-    for number, name in enumerate(wanted, start=1):
+    return [name for name in names if not any(map(_NOT_A_DOCUMENT.fullmatch, Path(name).parts))]
+
+
+def _folder_rows(folder: Path, columns: Columns) -> Iterator[Row]:
+    for number, name in enumerate(document_names(folder), start=1):
         row = tables.named_row(number, {"id": name, "document": folder / name}, columns)
         if _TABLE_NAME.search(name.removesuffix(".gz")):
             row = row._replace(fault=f"{name} is a table, not a document: run it on its own")

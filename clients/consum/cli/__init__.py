@@ -16,7 +16,7 @@ COMMANDS = {
     "evaluate": "Compare ways of choosing a summary, as the paper does on CNN/DM",
     "compare": "Compare metrics by how well they agree with your labelled summaries",
     "calibrate": "Fit the checker's threshold to your labelled summaries",
-    "train": "Train an adapter for the controllable summarizer; run it again to resume",
+    "train": "Train the writer or the controllable summarizer; run it again to resume",
     "study": "Measure which metrics notice a corrupted summary; run it again to resume",
     "serve": "Run the HTTP API, or one of its services",
     "pull": "Download a profile's models, for use with no network",

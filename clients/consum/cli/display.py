@@ -14,7 +14,7 @@ from rich.text import Text
 from consum_core.wire.api import Claim, MetricResult, ScoreResponse, SummarizeResponse
 from consum_core.wire.controls import ControlReport
 
-_COLOURS = {"supported": "green", "repaired": "yellow", "unsupported": "red"}
+_COLOURS = {"supported": "green", "repaired": "yellow", "unsupported": "red", "no_claims": "yellow"}
 _VERDICTS = {
     "supported": Text("✓ supported", "green"),
     "contradicted": Text("✗ contradicted", "red"),
@@ -31,21 +31,28 @@ def print_json(response: BaseModel) -> None:
     print(json.dumps(response.model_dump(mode="json"), indent=2))
 
 
-def print_summary(response: SummarizeResponse) -> None:
+def print_summary(response: SummarizeResponse, files: Sequence[str], shows_ranking: bool) -> None:
     console = Console(highlight=False)
-    text = plain(response.summary or "Withheld: no candidate was fully supported.")
-    colour = _COLOURS[response.status]
-    title = f"Summary: {response.status}"
+    summary = response.summary or "Withheld: no candidate was fully supported."
+    text = Text("\n").join(map(plain, summary.splitlines()))
+    status = "nothing on the focus" if response.answered is False else response.status
+    colour, title = _COLOURS[response.status], f"Summary: {status.replace('_', ' ')}"
     console.print(Panel(text, title=title, title_align="left", border_style=colour))
     if response.coverage < 1:
         share = int(100 * response.coverage)
         console.print(f"The generator read {share}% of the document.", style="yellow")
+    if response.lost_subject:
+        console.print("The opening was removed: what is left may lack its subject.", style="yellow")
     if response.controls:
         _print_controls(console, response.controls)
-    _print_claims(console, "Claims", response.claims)
-    _print_claims(console, "Removed", response.removed)
+    _print_claims(console, "Claims", response.claims, files)
+    _print_list(console, "Not checked", [part.text for part in response.skipped])
+    edits = [f"{edit.before} → {edit.after or '(removed)'}" for edit in response.edits]
+    _print_list(console, "Repaired", edits)
+    _print_list(console, "Left out", [point.text for point in response.omitted or ()])
     _print_metrics(console, response.scores)
-    console.print(_candidate_table(response))
+    if shows_ranking:
+        console.print(_candidate_table(response))
     if any(candidate.truncated for candidate in response.candidates):
         console.print("A metric's token limit cut some texts that it ranked.", style="yellow")
     seconds = {stage: f"{ms / 1000:.1f} s" for stage, ms in response.timings_ms}
@@ -55,14 +62,25 @@ def print_summary(response: SummarizeResponse) -> None:
     console.print(footer.format(**seconds), style="dim")
 
 
-def print_scores(names: Sequence[str], response: ScoreResponse) -> None:
+def print_scores(names: Sequence[str], response: ScoreResponse, files: Sequence[str]) -> None:
     console = Console(highlight=False)
     for name, results in zip(names, response.results, strict=True):
         if len(names) > 1:
             console.rule(plain(name), align="left")
         _print_metrics(console, results)
         for metric, result in results.items():
-            _print_claims(console, f"Claims ({metric})", result.claims or [])
+            _print_claims(console, f"Claims ({metric})", result.claims or [], files)
+            _print_list(console, "Not checked", [part.text for part in result.skipped or ()])
+            _print_list(console, "Left out", [p.text for p in result.points or () if not p.covered])
+
+
+def _print_list(console: Console, title: str, items: Sequence[str]) -> None:
+    if items:
+        console.print(title, style="bold")
+        table = Table.grid(padding=(0, 1))
+        for item in items:
+            table.add_row("-", plain(item))
+        console.print(table, "")
 
 
 def _print_controls(console: Console, report: ControlReport) -> None:
@@ -90,7 +108,9 @@ def _print_metrics(console: Console, results: Mapping[str, MetricResult]) -> Non
         console.print(table)
 
 
-def _print_claims(console: Console, title: str, claims: Sequence[Claim]) -> None:
+def _print_claims(
+    console: Console, title: str, claims: Sequence[Claim], files: Sequence[str]
+) -> None:
     if not claims:
         return
     console.print(f"\n{title}", style="bold")
@@ -100,9 +120,13 @@ def _print_claims(console: Console, title: str, claims: Sequence[Claim]) -> None
     table.add_column(overflow="fold")
     for claim in claims:
         table.add_row(_VERDICTS[claim.verdict], f"{claim.score:.2f}", plain(claim.text))
+        offset = claim.span[0] if claim.span else 0
+        if wrong := [f"“{claim.text[a - offset : b - offset]}”" for a, b in claim.wrong]:
+            table.add_row("", "", plain(f"Wrong: {', '.join(wrong)}", "red"))
         for evidence in claim.evidence:
             start, end = evidence.span
-            table.add_row("", "", plain(f"“{evidence.text}” [{start}:{end}]", "dim"))
+            file = f"{files[evidence.document]} " if len(files) > 1 else ""
+            table.add_row("", "", plain(f"“{evidence.text}” [{file}{start}:{end}]", "dim"))
         table.add_row()
     console.print(table)
 

@@ -2,10 +2,13 @@
 
 import mimetypes
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from consum._settings_errors import readable_settings_errors
 from consum_core.files import Extracted, extract
+from consum_core.wire.errors import InvalidRequest
 
 
 def read_file(path: str) -> Extracted:
@@ -23,3 +26,23 @@ def read_file(path: str) -> Extracted:
 
 def read_text(path: str) -> str:
     return read_file(path).text
+
+
+def read_source(paths: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+    """A folder stands for its files, by name. -> the files, and the request's field for them"""
+    files = [file for path in paths for file in _files(path)]
+    texts = list(map(read_text, files))
+    for file, text in zip(files, texts, strict=True):
+        if len(files) > 1 and not any(map(str.isalnum, text)):
+            raise InvalidRequest("has no text", field=file)
+    return files, {"documents": texts} if len(texts) > 1 else {"document": next(iter(texts), None)}
+
+
+def _files(path: str) -> list[str]:
+    if not Path(path).is_dir():
+        return [path]
+    from consum.batch.sources import document_names
+
+    if not (files := [str(Path(path, name)) for name in document_names(Path(path))]):
+        raise InvalidRequest("holds no files", field=path)
+    return files

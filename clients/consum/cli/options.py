@@ -15,6 +15,12 @@ def add_client_options(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--profile", choices=PROFILES, help="models and defaults, in this process")
 
 
+def add_check_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--question", metavar="TEXT", help="what your summaries answer")
+    add("--threshold", type=float, metavar="SCORE", help="the score at which a claim passes")
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the API's response")
 

@@ -8,6 +8,11 @@ from consum.cli import options
 
 _CONTROLS = ("keywords", "template", "exemplar", "boost")
 _REQUEST_OPTIONS = (
+    "words",
+    "format",
+    "focus",
+    "question",
+    "threshold",
     "generator",
     "num_candidates",
     "num_references",
@@ -26,23 +31,28 @@ _REQUEST_OPTIONS = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="the document; - is stdin")
+    add("files", nargs="+", metavar="FILE", help="a document, several, or a folder; - is stdin")
     add("--candidate", action="append", metavar="FILE", help="rank your own summary; repeatable")
     add("--reference", action="append", metavar="FILE", help="your pseudo-reference; repeatable")
     add_request_options(parser)
+    add("--ranking", action="store_true", help="also show all candidates, with their scores")
     options.add_json_option(parser)
     options.add_client_options(parser)
 
 
 def add_request_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add("--words", type=int, metavar="N", help="about how long (default: follows the document)")
+    add("--bullets", dest="format", action="store_const", const="bullets", help="write a list")
+    add("--focus", metavar="TEXT", help="a topic or a question to keep to")
+    options.add_check_options(parser)
     add("--max-words", type=int, metavar="N", help="the longest summary, in whole sentences")
     add("--generator", metavar="NAME", help="what writes the candidates, such as bart")
     add("--instructions", metavar="TEXT", help="how the summary should read, for an LLM")
     add("--num-candidates", type=int, metavar="N", help="candidates to generate")
     add("--num-references", type=int, metavar="N", help="pseudo-references; 0: the candidates")
     add("--consistency", metavar="METRIC", help="ranks against the document (default: support)")
-    add("--utility", metavar="METRIC", help="ranks against the references (default: menli)")
+    add("--utility", metavar="METRIC", help="consensus (default: completeness, or menli)")
     add("--weight", type=float, help="the share of consensus, 0 to 1 (default: 0.75)")
     add("--exact", action="store_const", const=True, help="estimate no candidate's consensus")
     add(
@@ -85,17 +95,17 @@ def request_options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def run(arguments: argparse.Namespace) -> int:
     from consum.cli import display
-    from consum.cli.files import read_text
+    from consum.cli.files import read_source, read_text
     from consum.cli.progress import show_progress
 
-    document = read_text(arguments.file)
-    request = request_options(arguments)
+    names, source = read_source(arguments.files)
+    request = request_options(arguments) | source
     for name, paths in options.given(arguments, ["candidate", "reference"]).items():
         request[f"{name}s"] = [read_text(path).strip() for path in paths]
     with options.open_client(arguments) as client, show_progress() as on_progress:
-        response = client.summarize(document, on_progress=on_progress, **request)
+        response = client.summarize(on_progress=on_progress, **request)
     if arguments.json:
         display.print_json(response)
     else:
-        display.print_summary(response)
+        display.print_summary(response, names, arguments.ranking or bool(arguments.candidate))
     return 0

@@ -9,8 +9,10 @@ from consum_core.wire.api import OnUnsupported, SummarizeRequest
 
 
 class SelectionSettings(SettingsGroup):
-    generator: str = "bart"
+    generator: str = "writer"
     """The default generator. With an LLM configured, it is `llm`."""
+    key_points_generator: str = "writer"
+    """What writes the key points for `completeness`."""
     consistency: str = "support"
     """The metric that ranks candidates against the document."""
     exact: bool = False
@@ -22,11 +24,15 @@ class SelectionSettings(SettingsGroup):
     """Further scores that every summary comes back with, comma-separated."""
     sd_floor: float = Field(0.02, ge=0)
     """The least standard deviation that a z-score divides by."""
-    repair_threshold: float = Field(0.52, ge=0, le=1)
-    """Repair removes a failing claim only if it scores below this."""
 
     profiles: ClassVar[ProfileDefaults] = {
-        "paper": {"consistency": "fenice", "on_unsupported": "ignore", "exact": True, "sd_floor": 0}
+        "paper": {
+            "generator": "bart",
+            "consistency": "fenice",
+            "on_unsupported": "ignore",
+            "exact": True,
+            "sd_floor": 0,
+        }
     }
 
     def generator_for(self, request: SummarizeRequest) -> str:

@@ -1,8 +1,7 @@
-"""The parts of a summary that state something: its sentences and list items."""
+"""A summary's sentences and list items, for metrics whose model can't tell what asserts nothing."""
 
 import re
 
-from consum_core.text.grammar import has_predicate
 from consum_core.text.layout import LIST_MARKER, Block, split_blocks
 from consum_core.text.sentences import Sentence, block_sentences, trimmed
 
@@ -38,6 +37,14 @@ _HEADING_MARK = re.compile("#{1,6} ")
 # "Part 2", "Top 5 risks" and "2024 results" state no amount.
 _AMOUNT = re.compile(r"[$£€]\d|\d%|\b(?!(?:19|20)\d\d\b)\d[\d,]+ (?!words)[A-Za-z]")
 _MAX_LABEL_WORDS = 3
+_VERB = re.compile(
+    r"(?:is|are|was|were|has|have|had|will|would|can|could|may|might|must|shall|should|does|did|do"
+    r"|says?|said|took|made|won|lost|went|came|gave|got|left|led|met|paid|told|found|began|became"
+    r"|saw|held|ran|sent|spent|sold|bought|built|wrote|fell|rose|beat|hit|died|shot|fled|kept|spoke"
+    r"|also|now|then|later|[a-z-]{2,}[^e\W]ed|agreed)(?:n't)?"
+)
+_AUXILIARY = re.compile("is|are|was|were|has|have|had|will")
+_PREPOSITIONS = {"", "at", "by", "during", "for", "from", "in", "of", "on", "to", "with", "and"}
 
 
 def extract_claims(summary: str) -> list[Sentence]:
@@ -61,7 +68,17 @@ def _is_marked(summary: str, block: Block) -> bool:
 
 
 def _states_something(heading: str) -> bool:
-    return heading.endswith(".") or has_predicate(heading) or bool(_AMOUNT.search(heading))
+    return heading.endswith(".") or _has_predicate(heading) or bool(_AMOUNT.search(heading))
+
+
+def _has_predicate(phrase: str) -> bool:
+    """Whether it says something of its subject, as "Ferry was sold" and "Ferry hit a rock" do,
+    and "Topics discussed at the meeting" does not."""
+    tokens = re.findall(r"[\w'’]+", phrase.lower())
+    return any(
+        _AUXILIARY.fullmatch(word) or (_VERB.fullmatch(word) and after not in _PREPOSITIONS)
+        for word, after in zip(tokens[1:], [*tokens[2:], ""], strict=False)
+    )
 
 
 def _statement(summary: str, sentence: Sentence) -> Sentence:

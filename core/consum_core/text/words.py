@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -27,7 +28,11 @@ CALENDAR_WORDS = frozenset(
     """.split()
 )
 # A tag with space on both sides is being talked about; any other is markup.
-_TAG = r"</?(?:[abiup]|em|strong|span|div|li|ul|ol|br|h[1-6]|t[dhr]|code|mark)(?: [^<>]{0,200})?/?>"
+# Attributes have values, so "a<b and c>d" holds none.
+_TAG = (
+    r"</?(?:[abiup]|em|strong|span|div|li|ul|ol|br|h[1-6]|t[dhr]|code|mark)"
+    r"(?: [\w:-]{1,40}=[^<>]{0,200}| )?/?>"
+)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -66,6 +71,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [word.span() for word in _WORD.finditer(text)]
+
+
 @lru_cache(maxsize=50_000)
 def term(word: str) -> str:
     """What the forms of one word share: no case, accents, ending or thousands separator."""
@@ -77,3 +86,13 @@ def term(word: str) -> str:
 
 def content_terms(text: str) -> list[str]:
     return [term(word) for word in words(text) if word.lower() not in FUNCTION_WORDS]
+
+
+def repeats(sentence: str, others: Iterable[str]) -> bool:
+    """Whether one of the others already says most of it, or it says little more than one."""
+    own = set(content_terms(sentence))
+    shared = ((own & theirs, theirs) for other in others if (theirs := set(content_terms(other))))
+    return any(
+        len(both) >= 0.7 * len(own) or len(both) >= max(4, 0.8 * len(theirs))
+        for both, theirs in shared
+    )

@@ -23,9 +23,12 @@ Span = Annotated[
     tuple[int, int], Field(description="[start, end) in code points of the text as it was sent")
 ]
 ClaimVerdict = Literal["supported", "contradicted", "not_mentioned"]
-Verdict = Literal["supported", "unsupported"]
-Status = Literal["supported", "repaired", "unsupported"]
+Verdict = Literal["supported", "unsupported", "no_claims"]
+Status = Literal["supported", "repaired", "unsupported", "no_claims"]
 OnUnsupported = Literal["repair", "flag", "withhold", "ignore"]
+Format = Literal["prose", "bullets"]
+NO_ANSWER = "The document does not say."
+"""The summary of a source that has nothing on the focus."""
 
 
 class Request(BaseModel):
@@ -48,22 +51,48 @@ class Response(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class SummarizeRequest(Request):
-    """Fields left out take the defaults of the server's profile."""
+class SourceRequest(Request):
+    document: Text | None = None
+    documents: Texts | None = None
+    """In place of `document`: several files, or retrieved passages. `[2]` cites the second."""
+    threshold: float | None = Field(None, gt=0, le=1)
+    """The score at which `support` passes a claim, for this request."""
+    question: Text | None = Field(None, max_length=2000)
+    """What your summaries answer. It gives "14 days." its meaning, and is never evidence."""
 
-    document: Text
+    @property
+    def source_texts(self) -> list[str]:
+        return self.documents or ([self.document] if self.document else [])
+
+    @model_validator(mode="after")
+    def _one_kind_of_source(self) -> Self:
+        if self.document and self.documents:
+            raise InvalidRequest("cannot be combined with document", field="documents")
+        return self
+
+
+class SummarizeRequest(SourceRequest):
+    """It needs `document` or `documents`. Fields left out take the server's defaults."""
+
+    words: int | None = Field(None, ge=10, le=1000)
+    """About how long the summary should be. The default follows the source: 70 for an article."""
+    format: Format | None = None
+    """`prose`, the default, or `bullets`: lines that start with "- "."""
+    focus: Text | None = Field(None, max_length=500)
+    """A topic or a question, which the summary keeps to."""
     generator: Name | None = None
     num_candidates: int | None = Field(None, ge=1)
     candidates: Texts | None = None
     """Your own summaries, ranked in place of generated ones."""
     num_references: int | None = Field(None, ge=0)
-    """Pseudo-references to sample. With 0, the candidates serve."""
+    """Pseudo-references to sample. With 0, the candidates serve. Left out, the writer's key
+    points do."""
     references: Texts | None = None
     """Your own pseudo-references."""
     consistency: Name | None = None
     """The metric that ranks candidates against the document."""
-    utility: Name = "menli"
-    """The metric that ranks candidates against the pseudo-references."""
+    utility: Name | None = None
+    """The metric of consensus: `completeness` against key points, and otherwise `menli`."""
     weight: float = Field(0.75, ge=0, le=1)
     """The share of consensus in the final score."""
     exact: bool | None = None
@@ -82,17 +111,18 @@ class SummarizeRequest(Request):
 
     @model_validator(mode="after")
     def _one_source_each(self) -> Self:
+        if not self.source_texts:
+            raise InvalidRequest("is required, or else documents", field="document")
         if self.references and self.num_references is not None:
             raise InvalidRequest("cannot be combined with references", field="num_references")
-        for field in ("num_candidates", "max_words", "controls"):
+        for field in ("num_candidates", "max_words", "controls", "words", "format", "focus"):
             if self.candidates and getattr(self, field) is not None:
                 raise InvalidRequest("cannot be combined with your own candidates", field=field)
         return self
 
 
-class ScoreRequest(Request):
+class ScoreRequest(SourceRequest):
     summaries: Texts
-    document: Text | None = None
     references: Texts | None = None
     """Each summary's score is its mean over all of these."""
     metrics: list[Name] = Field(["support"], min_length=1, max_length=32)
@@ -109,6 +139,8 @@ class ScoreRequest(Request):
 class Evidence(Response):
     text: str
     span: Span
+    document: int = 0
+    """An index into `documents`."""
 
 
 class Claim(Response):
@@ -118,6 +150,33 @@ class Claim(Response):
     score: float
     verdict: ClaimVerdict
     evidence: list[Evidence]
+    """Best first."""
+    wrong: list[Span] = []
+    """The words at fault in a failing claim: in the summary, or in `text` if `span` is null."""
+
+
+class Skipped(Response):
+    """A part that asserts nothing, such as a greeting or a table's header. It is not checked."""
+
+    text: str
+    span: Span | None
+
+
+class Edit(Response):
+    span: Span
+    """In `candidates[selected].text`."""
+    before: str
+    after: str
+    """Empty for a removal."""
+
+
+class KeyPoint(Response):
+    text: str
+    evidence: list[Evidence]
+
+
+class JudgedPoint(KeyPoint):
+    covered: bool
 
 
 class MetricResult(Response):
@@ -126,6 +185,9 @@ class MetricResult(Response):
     signature: Signature = Signature()
     verdict: Verdict | None = None
     claims: list[Claim] | None = None
+    skipped: list[Skipped] | None = None
+    points: list[JudgedPoint] | None = None
+    """From `completeness`: the source's key points, the most important first."""
     truncated: bool = False
     """Whether the metric's token limit cut a text that it read."""
 
@@ -156,6 +218,7 @@ class Timings(Response):
     generate: float = 0
     consistency: float = 0
     consensus: float = 0
+    repair: float = 0
     total: float = 0
 
 
@@ -171,8 +234,17 @@ class SummarizeResponse(Response):
     selected: int
     """Index into `candidates`: after a repair, of the original."""
     claims: list[Claim]
+    skipped: list[Skipped] = []
+    edits: list[Edit] = []
+    """Every change that a repair made."""
     removed: list[Claim]
     """The claims that a repair took out, with their spans in `candidates[selected].text`."""
+    lost_subject: bool = False
+    """Whether a repair removed the opening claim, and what is left no longer says as much."""
+    answered: bool | None = None
+    """Whether the source has anything on the `focus`, if there is one."""
+    omitted: list[KeyPoint] | None = None
+    """The source's key points that the summary lacks. Null if none were written."""
     scores: dict[str, MetricResult]
     candidates: list[Candidate]
     coverage: float

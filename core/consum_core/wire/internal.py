@@ -5,11 +5,13 @@ events), then a result or an error. Silence therefore means a fault, and closing
 the work.
 """
 
-from typing import Generic, Literal, TypeVar
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, SerializeAsAny
 
-from consum_core.wire.api import MetricResult, Progress, Usage
+from consum_core.wire.api import Claim, Edit, Format, MetricResult, Progress, Usage
 from consum_core.wire.controls import Controls, Steering
 from consum_core.wire.errors import Problem
 from consum_core.wire.signature import Signature
@@ -17,6 +19,7 @@ from consum_core.wire.signature import Signature
 Role = Literal["generator", "consistency", "utility", "controllable"]
 ROLES: tuple[Role, ...] = ("generator", "consistency", "utility", "controllable")
 HEARTBEAT_S = 1.0
+_BETWEEN_DOCUMENTS = "\n\n"
 
 Result = TypeVar("Result", bound=BaseModel)
 
@@ -43,10 +46,29 @@ class Terms(BaseModel):
     """Work on the request has begun elsewhere, so it is not refused for a full queue."""
     no_store: bool = False
     """Nothing of it may be kept once it is answered."""
+    scope: str = ""
+    """The same in all tasks of one request, so that a service can share work among them."""
 
 
 class Task(BaseModel):
     terms: Terms = Terms()
+
+
+class SourceTask(Task):
+    document: str = ""
+    """All of the request's documents, with a blank line between them."""
+    spans: list[tuple[int, int]] = []
+    """Of each in `document`, if the request had `documents`."""
+
+    @property
+    def documents(self) -> list[str]:
+        return [self.document[start:end] for start, end in self.spans] or [self.document]
+
+    def about(self, documents: Sequence[str], are_several: bool) -> Self:
+        starts = accumulate((len(text) + len(_BETWEEN_DOCUMENTS) for text in documents), initial=0)
+        spans = [(start, start + len(text)) for text, start in zip(documents, starts, strict=False)]
+        source = {"document": _BETWEEN_DOCUMENTS.join(documents), "spans": spans * are_several}
+        return self.model_copy(update=source)
 
 
 class Listing(BaseModel):
@@ -71,34 +93,69 @@ class Description(BaseModel):
     """A generator's pool, where a request does not say."""
     takes_instructions: bool = False
     takes_controls: bool = False
+    takes_shape: bool = False
+    """Whether a generator follows `words`, `format` and `focus`."""
+    writes_key_points: bool = False
+    needs_key_points: bool = False
 
 
-class GenerateTask(Task):
+class GenerateTask(SourceTask):
     generator: str
-    document: str
     num_candidates: int
     num_references: int
     seed: int = 0
     max_words: int | None = None
     instructions: str | None = None
     controls: Controls | None = None
+    words: int | None = None
+    format: Format = "prose"
+    focus: str | None = None
+    notes: list[str] | None = None
+    """Those of an earlier `Pool.notes` that passed their check."""
 
 
 class Pool(BaseModel):
     candidates: list[str]
     references: list[str]
+    key_points: list[str] = []
+    """Unchecked, the most important first."""
+    notes: list[str] = []
+    """In place of all else, for a long source: its parts' key points, to check and send back."""
     coverage: float = 1.0
     usage: Usage = Usage()
     steering: Steering | None = None
     signature: Signature = Signature()
 
 
-class ScoreTask(Task):
+class CheckTask(SourceTask):
     metric: str
+    question: str | None = None
+    threshold: float | None = None
+
+
+class ScoreTask(CheckTask):
     summaries: list[str]
-    document: str = ""
     references: list[str] = []
     claims: list[list[str]] | None = None
+    key_points: list[str] = []
+
+
+class RepairTask(CheckTask):
+    summary: str
+    spares: list[str] | None = None
+    """Texts whose sentences may stand in for a failing one. None for a caller's own summary, which
+    keeps its wording."""
+    max_words: int | None = None
+
+
+class Repaired(BaseModel):
+    summary: str
+    """Empty if nothing is left."""
+    result: MetricResult
+    edits: list[Edit]
+    removed: list[Claim]
+    lost_subject: bool
+    signature: Signature = Signature()
 
 
 class Scores(BaseModel):

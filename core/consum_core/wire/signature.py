@@ -6,6 +6,8 @@ from typing import Self
 from pydantic_core import CoreSchema, core_schema
 
 _PLUS = " + "
+REQUESTED_THRESHOLD = "requested_threshold"
+"""A field that a result has from its request. A service's own signature lacks it."""
 
 
 class Signature(str):

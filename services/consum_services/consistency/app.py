@@ -10,6 +10,7 @@ from consum_services.runtime.shell.scoring_app import create_scoring_app
 
 METRICS = {
     "support": "consum_services.consistency.support.metric:Support",
+    "completeness": "consum_services.consistency.completeness.metric:Completeness",
     "fenice": "consum_services.consistency.fenice.metric:Fenice",
     "fizz": "consum_services.consistency.fizz.metric:Fizz",
 }

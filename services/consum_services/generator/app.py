@@ -9,6 +9,7 @@ from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.plugins import Generator, Registry
 
 GENERATORS = {
+    "writer": "consum_services.generator.writer.generator:Writer",
     "bart": "consum_services.generator.bart.generator:Bart",
     "bart_beam": "consum_services.generator.bart.beam:BartBeam",
     "llm": "consum_services.generator.llm.generator:LlmGenerator",

@@ -21,10 +21,11 @@ def create_generating_app(
 
     def generate(task: GenerateTask) -> Pool:
         generator = generators[task.generator]
-        check_language(task.document, settings.languages)
+        for document in task.documents:
+            check_language(document, settings.languages)
         pool = generator.generate(task)
         pool.signature = Signature(pool.signature or generator.signature())
-        return keep_max_words(pool, task.max_words) if task.max_words else pool
+        return keep_max_words(pool, task.max_words) if task.max_words and pool.candidates else pool
 
     service = Service(role, generators, settings.max_queue, warm)
 

@@ -19,6 +19,8 @@ class Job:
     small: bool = False
     no_store: bool = False
     """Nothing that derives from the request's text may outlive it."""
+    scope: str = ""
+    """The same for all jobs of one request, which may share what they compute."""
 
     def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
         self.on_progress(Progress(stage=stage, done=done, total=total))
@@ -26,6 +28,17 @@ class Job:
     def raise_if_cancelled(self) -> None:
         if self.cancelled:
             raise Cancelled
+
+    def silent(self) -> "Job":
+        """For a part of the work, whose own progress would only hide that of the whole."""
+        part = _Part()
+        part.__dict__ = self.__dict__  # So that it is cancelled with the whole.
+        return part
+
+
+class _Part(Job):
+    def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        pass
 
 
 running_job: ContextVar[Job] = ContextVar("running_job")

@@ -14,6 +14,8 @@ from consum_core.wire.internal import (
     EstimateTask,
     GenerateTask,
     Pool,
+    Repaired,
+    RepairTask,
     ScoreTask,
 )
 from consum_services.runtime.models.loader import Runtime
@@ -62,6 +64,10 @@ class Metric(Plugin):
     """How often a model reads the whole document for each claim."""
     pair_cost: float = 1
     """What comparing a summary with a reference costs, as a share of an NLI pass over both."""
+    needs_key_points: ClassVar[bool] = False
+    reads_documents: ClassVar[bool] = False
+    """Whether its evidence says which of `documents` it is in. Otherwise its spans are in the
+    joined `document`, and the service shares them out."""
 
     @abstractmethod
     def score(self, task: ScoreTask) -> list[MetricResult]:
@@ -72,6 +78,9 @@ class Metric(Plugin):
         """Called only if `describe()` states an `estimating_signature`."""
         raise ConsumError(f"{self.name} does not estimate.", status=404)
 
+    def repair(self, task: RepairTask) -> Repaired:
+        raise ConsumError(f"{self.name} does not repair.", status=404)
+
     def warm_up(self) -> None:
         text = WARM_UP_TEXT
         self.score(ScoreTask(metric=self.name, summaries=[text], document=text, references=[text]))
@@ -81,6 +90,7 @@ class Metric(Plugin):
             signature=self.signature(),
             document_passes=self.document_passes,
             pair_cost=self.pair_cost,
+            needs_key_points=self.needs_key_points,
         )
 
 
@@ -88,6 +98,8 @@ class Generator(Plugin):
     config: GeneratorSettings
     takes_instructions: ClassVar[bool] = False
     takes_controls: ClassVar[bool] = False
+    takes_shape: ClassVar[bool] = False
+    writes_key_points: ClassVar[bool] = False
 
     @abstractmethod
     def generate(self, task: GenerateTask) -> Pool:
@@ -102,6 +114,8 @@ class Generator(Plugin):
             num_references=num_references,
             takes_instructions=self.takes_instructions,
             takes_controls=self.takes_controls,
+            takes_shape=self.takes_shape,
+            writes_key_points=self.writes_key_points,
         )
 
 

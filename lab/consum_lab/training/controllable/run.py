@@ -1,11 +1,9 @@
 """Trains a LoRA adapter. A run that is stopped and resumed ends with the same weights."""
 
-import fcntl
 import hashlib
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -19,6 +17,7 @@ from consum_core.wire.errors import InvalidRequest
 from consum_lab.training.controllable.examples import Example, Examples, Lesson
 from consum_lab.training.controllable.loss import losses
 from consum_lab.training.controllable.recipe import Card, Recipe
+from consum_lab.training.folder import alone_in, replacing
 from consum_services.generator.controllable.adapter import CARD, WEIGHTS, Adapter
 from consum_services.generator.controllable.source import SourceFormat
 from consum_services.runtime.job import current_job
@@ -38,7 +37,7 @@ def train(
     start: Adapter | None,
 ) -> Card:
     """`pairs` are (document, summary). -> the card of the adapter that is now in `output`"""
-    with _alone_in(output):
+    with alone_in(output):
         form = SourceFormat(weights.checkpoint.tokenizer())
         examples = Examples(pairs, form, recipe)
         # The split is the same for every seed, so that runs that build on each other keep it.
@@ -114,7 +113,7 @@ class _Training:
             "optimizer": self._optimizer.state_dict(),
             "schedule": self._schedule.state_dict(),
         }
-        with _replacing(output / CHECKPOINT) as file:
+        with replacing(output / CHECKPOINT) as file:
             torch.save(state, file)
 
     def resume(self, output: Path) -> None:
@@ -133,7 +132,7 @@ class _Training:
         (output / WEIGHTS).write_bytes(save(halved))  # `save_file` would let only its owner read.
         self._config.base_model_name_or_path = self._card.base_model.rpartition("@")[0]
         self._config.save_pretrained(str(output))
-        with _replacing(output / CARD) as file:
+        with replacing(output / CARD) as file:
             file.write_text(self._card.model_dump_json(indent=2) + "\n", encoding="utf-8")
         (output / CHECKPOINT).unlink(missing_ok=True)
 
@@ -185,26 +184,3 @@ def _check_same_run(stored: Card, wanted: Card, output: Path) -> None:
     if differing := [name for name in new if old[name] != new[name]]:
         detail = f"holds a run that differs in {', '.join(differing)}: choose another folder"
         raise InvalidRequest(detail, field=str(output))
-
-
-@contextmanager
-def _alone_in(output: Path) -> Iterator[None]:
-    output.mkdir(parents=True, exist_ok=True)
-    lock = output / ".training"
-    if not (lock.exists() or (output / CARD).exists()) and any(output.iterdir()):
-        raise InvalidRequest("holds other files: choose an empty folder", field=str(output))
-    with lock.open("w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InvalidRequest("is in use by another run", field=str(output)) from None
-        yield
-        lock.unlink()
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A kill leaves the old file or the new one, never a part."""
-    partial = path.with_suffix(".partial")
-    yield partial
-    partial.replace(path)

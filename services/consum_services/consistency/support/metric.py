@@ -1,80 +1,88 @@
-"""Scores each claim against its evidence, and a summary by its weakest claim."""
+"""Scores each claim against its source, and a summary by its weakest claim."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
+from pathlib import Path
 
 from consum_core.settings.serving import Precision
-from consum_core.text.claims import extract_claims
-from consum_core.wire.api import Claim, ClaimVerdict, MetricResult
-from consum_core.wire.internal import ScoreTask
-from consum_core.wire.signature import Signature, signature
-from consum_services.consistency.support.assessment import Assessment, assess
-from consum_services.consistency.support.evidence import quote
-from consum_services.consistency.support.retrieval import SourceIndex
+from consum_core.wire.api import MetricResult
+from consum_core.wire.internal import CheckTask, Repaired, RepairTask, ScoreTask
+from consum_core.wire.signature import REQUESTED_THRESHOLD, Signature, signature
+from consum_core.wire.source import Source
+from consum_services.consistency.support.checker import Checker
+from consum_services.consistency.support.claims import Statement, given_statements, statements
+from consum_services.consistency.support.examination import Examination, result
+from consum_services.consistency.support.judging import Judge
+from consum_services.consistency.support.repair import Repair
 from consum_services.consistency.support.settings import SupportSettings
 from consum_services.consistency.support.threshold import calibrated_threshold, fitted_precision
-from consum_services.consistency.support.weights import WEIGHTS, weights_for
+from consum_services.consistency.support.untrained import UntrainedJudge
 from consum_services.consistency.work import check_work
+from consum_services.runtime.job import current_job
+from consum_services.runtime.models.adapters import Lora, adapter_for
 from consum_services.runtime.plugins import Metric
 
-MAX_TOKENS = 2048
-_FAILING_CLAIM_TOKENS = 700
-
-_Located = tuple[str, tuple[int, int] | None]
+SHIPPED = Path(__file__).with_name("adapter")
+_TOKENS_PER_CLAIM = 700
+"""Its own, and its share of the passages that are read for it."""
 
 
 class Support(Metric):
     config: SupportSettings
+    reads_documents = True
 
     def signature(self) -> Signature:
         return self._signature(self._threshold)
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
-        located = _locate_claims(task)
-        distinct = {text for claims in located for text, _ in claims}
-        check_work(self.settings, len(distinct) * _FAILING_CLAIM_TOKENS)
-        index = SourceIndex(task.document)
-        nli = self.runtime.nli("support_model", self._precision)
-        judge = partial(nli.judge, max_tokens=MAX_TOKENS)
-        assessed = assess([[text for text, _ in claims] for claims in located], index, judge)
-        results = []
-        for places, assessments in zip(located, assessed, strict=True):
-            claims = [
-                self._claim(place, parts, index, task.document)
-                for place, parts in zip(places, assessments, strict=True)
-            ]
-            holds = bool(claims) and all(claim.verdict == "supported" for claim in claims)
-            results.append(
-                MetricResult(
-                    score=min((claim.score for claim in claims), default=0.0),
-                    verdict="supported" if holds else "unsupported",
-                    claims=claims,
-                    truncated=any(
-                        part.finding.truncated for parts in assessments for part in parts
-                    ),
-                )
-            )
-        return results
+        cited = bool(task.spans)
+        if task.claims is None:
+            texts = [statements(summary, task.question, cited) for summary in task.summaries]
+        else:
+            pairs = zip(task.claims, task.summaries, strict=True)
+            texts = [given_statements(*pair, task.question, cited) for pair in pairs]
+        self._check_work(texts)
+        with self.judge() as judge:
+            results = map(result, self.examination(task, judge).check(texts))
+        signed = {"signature": self._signature(self._threshold, task.threshold)}
+        return [unsigned.model_copy(update=signed) for unsigned in results]
 
-    def _claim(
-        self, place: _Located, parts: list[Assessment], index: SourceIndex, document: str
-    ) -> Claim:
-        probability = WEIGHTS[self._weights].probability
-        weakest = min(parts, key=probability)
-        score = probability(weakest)
-        # However low a user's threshold is, a refuted claim fails.
-        holds = score >= self._threshold and not weakest.is_refuted
-        verdict = "supported" if holds else _kind_of_failure(weakest)
-        # A claim that shares no word with the source has no closest sentence worth showing.
-        shown = parts if verdict == "supported" else [weakest] * (weakest.signals.new_words < 1)
-        units = [index.units[position] for part in shown for position in part.finding.evidence]
-        text, span = place
-        return Claim(
-            text=text, span=span, score=score, verdict=verdict, evidence=quote(document, units)
+    def repair(self, task: RepairTask) -> Repaired:
+        with self.judge() as judge:
+            repaired = Repair(self.examination(task, judge), task).run()
+        return repaired.model_copy(update={"signature": self.signature()})
+
+    def examination(self, task: CheckTask, judge: Judge) -> Examination:
+        threshold = task.threshold or self._threshold
+        return Examination(
+            Source(task.documents), judge, threshold, task.question, bool(task.spans)
         )
 
+    @contextmanager
+    def judge(self) -> Iterator[Judge]:
+        runtime, job = self.runtime, current_job()
+        if not self._adapter:
+            yield UntrainedJudge(runtime.nli("support_model", self._precision))
+            return
+        weights = runtime.weights("support_model", self._precision)
+        load = partial(Checker, adapter=self._adapter, worker=runtime.worker)
+        key = weights.checkpoint.source, weights.dtype, self._adapter.identity
+        checker = runtime.once(key, lambda: runtime.load("support_model", weights, load))
+        try:
+            yield checker
+        finally:
+            if job.no_store or not job.scope:
+                checker.forget(job.scope)
+
+    def _check_work(self, texts: Sequence[Sequence[Statement]]) -> None:
+        pieces = {(p, s.context) for text in texts for s in text for p in s.pieces}
+        check_work(self.settings, len(pieces) * _TOKENS_PER_CLAIM)
+
     @cached_property
-    def _weights(self) -> str:
-        return self.config.support_weights or weights_for(self.runtime.identity("support_model"))
+    def _adapter(self) -> Lora | None:
+        with self.runtime.checkpoint("support_model") as checkpoint:
+            return adapter_for(checkpoint, "checker", self.config.support_adapter, SHIPPED)
 
     @cached_property
     def _precision(self) -> Precision:
@@ -89,34 +97,12 @@ class Support(Metric):
             return calibrated_threshold(path, self._signature(0).without("threshold"))
         return self.config.support_threshold
 
-    def _signature(self, threshold: float) -> Signature:
-        return signature(
-            self.name,
-            version=1,
-            nli=self.runtime.identity("support_model"),
-            precision=self._precision,
-            weights=self._weights,
-            threshold=threshold,
-        )
-
-
-def _locate_claims(task: ScoreTask) -> list[list[_Located]]:
-    if task.claims is None:
-        return [[(c.text, c.span) for c in extract_claims(text)] for text in task.summaries]
-    return [
-        [(claim, _span_of(claim, summary)) for claim in claims]
-        for summary, claims in zip(task.summaries, task.claims, strict=True)
-    ]
-
-
-def _span_of(claim: str, summary: str) -> tuple[int, int] | None:
-    start = summary.find(claim)
-    return None if start < 0 else (start, start + len(claim))
-
-
-def _kind_of_failure(assessment: Assessment) -> ClaimVerdict:
-    finding = assessment.finding
-    # NLI models also call two unrelated sentences a contradiction.
-    is_denied = finding.first.contradiction > 0.5 and assessment.signals.new_words <= 0.5
-    conflicts = assessment.conflict or finding.is_amended or is_denied
-    return "contradicted" if conflicts else "not_mentioned"
+    def _signature(self, threshold: float, requested: float | None = None) -> Signature:
+        options: dict[str, object] = {
+            "nli": self.runtime.identity("support_model"),
+            "adapter": self._adapter.identity if self._adapter else "none",
+            "precision": self._precision,
+            "threshold": threshold,
+            **({REQUESTED_THRESHOLD: requested} if requested else {}),
+        }
+        return signature(self.name, version=2, published=False, **options)

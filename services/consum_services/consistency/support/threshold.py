@@ -1,25 +1,47 @@
-"""Loads the threshold that `consum calibrate` fitted."""
+"""Loads the threshold that `consum calibrate` fitted, also to the checker of version 1."""
 
+import logging
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 from pydantic import ValidationError
 
 from consum_core.settings.serving import Precision
 from consum_core.wire.calibration import Calibration
 from consum_core.wire.errors import Unavailable
+from consum_core.wire.signature import Signature
+
+logger = logging.getLogger("consum")
+SAME_FALSE_ALARMS = {0.0: 0.0, 0.7: 0.5, 1.0: 1.0}
+"""Thresholds of version 1, and those at which the trained checker flags as many correct summaries.
+`python -m benchmarks.support_accuracy --against` prints them."""
 
 
-def calibrated_threshold(path: Path, signature: str) -> float:
+def calibrated_threshold(path: Path, signature: Signature) -> float:
     """`signature` is of the scores that this process gives."""
     calibration = _read(path)
-    if calibration.signature != signature:
+    if calibration.signature == signature:
+        return calibration.threshold
+    then, now = calibration.signature.fields, signature.fields
+    is_trained = now["adapter"] != "none"
+    if then.get("v") != "1" or not (is_trained or then.get("nli") == now["nli"]):
         raise _refusal(f"was fitted to {calibration.signature}, but this checker is {signature}")
-    return calibration.threshold
+    threshold = calibration.threshold
+    if is_trained:
+        old, new = zip(*SAME_FALSE_ALARMS.items(), strict=True)
+        threshold = max(round(float(np.interp(threshold, old, new)), 4), 1e-4)
+    logger.warning(
+        "CONSUM_SUPPORT_CALIBRATION was fitted to an earlier checker. Its threshold carries over "
+        "as %g. Run `consum calibrate` again for one that fits your labels.",
+        threshold,
+    )
+    return threshold
 
 
 def fitted_precision(path: Path) -> Precision | None:
-    fitted = _read(path).signature.fields.get("precision")
+    fields = _read(path).signature.fields
+    fitted = fields.get("precision") if fields.get("v") != "1" else None
     return next((name for name in get_args(Precision) if name == fitted), None)
 
 

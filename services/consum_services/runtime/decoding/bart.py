@@ -1,13 +1,14 @@
 """A lean forward pass of BART (Lewis et al., 2020), for many hypotheses about a few sources."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Protocol
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from consum_services.runtime.models.layers import FeedForward, Linear, Weights
+from consum_services.runtime.models.layers import FeedForward, Weights
 
 _EPS = 1e-5
 _POSITION_OFFSET = 2
@@ -94,6 +95,7 @@ class LeanBart:
         if config.model_type != "bart" or config.activation_function != "gelu":
             raise ValueError("it is not a BART model")
         self.max_tokens: int = config.max_position_embeddings
+        self._opener: int = config.bos_token_id
         self.device, self.dtype = weights.device, weights.dtype
         self.layers: int = config.decoder_layers
         self.heads: int = config.decoder_attention_heads
@@ -114,7 +116,7 @@ class LeanBart:
         if checkpoint.has_tensor("final_logits_bias"):
             bias = weights.tensor("final_logits_bias").flatten()
         # Mapped a second time, so that packing it does not keep all of `tokens` in memory.
-        self._head = Linear(weights.tensor(shared).to(weights.dtype), bias.to(weights.dtype))
+        self._head = weights.dense(weights.tensor(shared), bias)
         self._source_embedding = _Embedding(weights, f"{root}encoder", tokens)
         self._target_embedding = _Embedding(weights, f"{root}decoder", tokens)
         self._encoder = [
@@ -127,12 +129,18 @@ class LeanBart:
         ]
 
     def read(self, ids: list[int]) -> Iterator[Tensor]:
-        """Runs the encoder.
+        """Runs the encoder. A source may be several texts end to end, each with its special tokens.
+        They are encoded apart, and the decoder attends to all (Izacard and Grave, 2021).
         -> each decoder layer's keys and values of the source, [tokens, 2, heads, head size]"""
+        starts = [index for index, token in enumerate(ids) if not index or token == self._opener]
+        x = torch.cat([self._encode(ids[start:stop]) for start, stop in pairwise([*starts, None])])
+        return (layer.read(x) for layer in self._decoder)
+
+    def _encode(self, ids: list[int]) -> Tensor:
         x = self._source_embedding(torch.tensor(ids, device=self.device), slice(len(ids)))
         for layer in self._encoder:
             x = layer(x)
-        return (layer.read(x) for layer in self._decoder)
+        return x
 
     def step(self, ids: Tensor, positions: Tensor, memory: Memory) -> Tensor:
         """Each row's newest token and its position -> the next one's logits, [rows, vocabulary]"""

@@ -29,11 +29,14 @@ _score = attrgetter("score")
 
 
 class BeamSearch(ShortlistSearch):
-    def __init__(self, rules: Rules, groups: int, group_size: int, penalty: float = 0) -> None:
+    def __init__(
+        self, rules: Rules, groups: int, group_size: int, penalty: float = 0, opening: Tokens = ()
+    ) -> None:
         self._rules = rules
         self._group_size = group_size
         self._penalty = penalty
-        self._groups = [Group([Beam(0, (rules.decoder_start_token_id,))]) for _ in range(groups)]
+        first = Beam(0, (rules.decoder_start_token_id, *opening))
+        self._groups = [Group([first]) for _ in range(groups)]
         self.width = groups * group_size
         # Other groups penalise fewer than `width` tokens, so no later one can reach the top 2k.
         self.depth = self.width + group_size

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +19,12 @@ MAX_ROWS = 96
 
 
 class DecodingEngine:
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, **rules: Any) -> None:
+        """`rules` replace the checkpoint's own."""
         model = LeanBart(weights)
         self.max_source_tokens = model.max_tokens
         self.tokenizer = weights.checkpoint.tokenizer()
-        self.rules = _checkpoint_rules(weights.checkpoint.folder)
+        self.rules = replace(_checkpoint_rules(weights.checkpoint.folder), **rules)
         self._scheduler = Scheduler(_stepper(model, self.rules, weights))
 
     def decode(

@@ -44,14 +44,19 @@ class SamplingSearch(ShortlistSearch):
     """Each row draws from its own stream, so it does not depend on the rows beside it."""
 
     def __init__(
-        self, rules: Rules, truncation: Truncation, seed: int, rows: Iterable[int]
+        self,
+        rules: Rules,
+        truncation: Truncation,
+        seed: int,
+        rows: Iterable[int],
+        opening: Tokens = (),
     ) -> None:
         self._eos = rules.eos_token_id
         self._truncation = truncation
         self._streams = [np.random.default_rng([seed, row]) for row in rows]
         self.width = len(self._streams)
         self.depth = truncation.top_k or sys.maxsize
-        self.results: list[Tokens] = [(rules.decoder_start_token_id,)] * self.width
+        self.results: list[Tokens] = [(rules.decoder_start_token_id, *opening)] * self.width
         self._unfinished = list(range(self.width))
 
     @property

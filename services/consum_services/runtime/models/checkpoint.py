@@ -26,14 +26,14 @@ class Checkpoint:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self._is_folder = Path(source).is_dir()
-        self.name, _, revision = (source, "", "") if self._is_folder else source.partition("@")
+        self.is_folder = Path(source).is_dir()
+        self.name, _, revision = (source, "", "") if self.is_folder else source.partition("@")
         self._revision = revision or PINNED_REVISIONS.get(self.name)
 
     @cached_property
     def identity(self) -> str:
         """The name and revision, for signatures. A folder's revision is a hash of its files."""
-        if self._is_folder:
+        if self.is_folder:
             folder = Path(self.source).resolve()
             patterns = [*_SMALL_FILES, *_WEIGHT_FORMATS]
             files = (file for pattern in patterns for file in sorted(folder.glob(pattern)))
@@ -43,7 +43,7 @@ class Checkpoint:
     @cached_property
     def folder(self) -> Path:
         """Where the files are, after downloading any that are missing."""
-        if self._is_folder:
+        if self.is_folder:
             return Path(self.source)
         for weights in _WEIGHT_FORMATS:
             folder = huggingface_hub.snapshot_download(
@@ -94,6 +94,10 @@ class Checkpoint:
                 tensors = safe_open(file, "pt")
                 count += sum(prod(tensors.get_slice(n).get_shape()) for n in tensors.offset_keys())
         return count
+
+    @property
+    def tensor_names(self) -> list[str]:
+        return list(self._tensor_files)
 
     def has_tensor(self, name: str) -> bool:
         return name in self._tensor_files

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -42,6 +43,24 @@ class Linear:
             ("gelu", [], "none") if self._gelu else ("none", [], "")
         )
         return cast(Tensor, torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *fused))
+
+    def adapted(self, down: Tensor, up: Tensor) -> "Linear":
+        """With `up @ down` added to its weight, which the two layers share."""
+        return AdaptedLinear(self, down, up)
+
+
+class AdaptedLinear(Linear):
+    def __init__(self, plain: Linear, down: Tensor, up: Tensor) -> None:
+        self._product = copy(plain)
+        self._product._gelu, self._gelu = False, plain._gelu
+        self._down, self._up = (
+            Linear(factor.to(plain._dtype), factor.new_zeros(len(factor), dtype=plain._dtype))
+            for factor in (down, up)
+        )
+
+    def __call__(self, x: Tensor) -> Tensor:
+        y = self._product(x) + self._up(self._down(x))
+        return F.gelu(y) if self._gelu else y
 
 
 def _onednn_supports(dtype: torch.dtype) -> bool:
@@ -103,6 +122,10 @@ class Weights:
     def linear(self, *names: str, gelu: bool = False) -> Linear:
         """Several names are fused into one layer, whose outputs stand side by side."""
         return Linear(self._joined(names, "weight"), self._joined(names, "bias"), gelu)
+
+    def dense(self, weight: Tensor, bias: Tensor) -> Linear:
+        """A layer of tensors that have no common name."""
+        return Linear(weight.to(self.dtype), bias.to(self.dtype))
 
     def norm(self, name: str, eps: float) -> LayerNorm:
         parts = (self.tensor(f"{name}.{part}") for part in ("weight", "bias"))

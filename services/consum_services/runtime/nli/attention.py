@@ -14,14 +14,16 @@ _QUERY_BLOCK = 256
 """Queries that attend at once. It keeps a long pair's memory linear in its length."""
 
 
-class Attention(Protocol):
-    """Made once for a batch, and called by every layer."""
-
-    def __init__(self, lengths: Sequence[int], config: Any, device: torch.device) -> None: ...
-
+class Attend(Protocol):
     def __call__(self, qkv: Tensor, positions: Positions, first_only: bool) -> Tensor:
         """[tokens, 3, heads, head size] -> [tokens, hidden], or [sequences, hidden] if
         `first_only`"""
+
+
+class Attention(Attend, Protocol):
+    """Made once for a batch, and called by every layer."""
+
+    def __init__(self, lengths: Sequence[int], config: Any, device: torch.device) -> None: ...
 
 
 class PlainAttention:

@@ -26,8 +26,8 @@ class NliEngine:
     ) -> None:
         self.labels = Labels.from_names(checkpoint.config.id2label)
         self._classifier = classifier
-        self._tokenizer = checkpoint.tokenizer()
-        self._template = PairTemplate(self._tokenizer)
+        self.tokenizer = checkpoint.tokenizer()
+        self._template = PairTemplate(self.tokenizer)
         self._batcher = Batcher(self._forward, worker, batch_tokens)
 
     @property
@@ -35,7 +35,7 @@ class NliEngine:
         return self._batcher.tokens_served
 
     def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.encode(text, add_special_tokens=False))
+        return len(self.tokenizer.encode(text, add_special_tokens=False))
 
     def judge(self, pairs: Sequence[Pair], max_tokens: int) -> list[Judgement]:
         """Blocks until done; equal pairs run once. A pair over `max_tokens`, or over the model's
@@ -48,7 +48,7 @@ class NliEngine:
     def _tokenize(self, pairs: Sequence[Pair], max_tokens: int) -> list[TokenizedPair]:
         """Each text is tokenized once, however many pairs it is in."""
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
         ids = {text: encoding.ids for text, encoding in zip(texts, encodings, strict=True)}
         limit = min(max_tokens, self._classifier.max_tokens or max_tokens)
         return [self._template.fill(ids[first], ids[second], limit) for first, second in pairs]

@@ -6,7 +6,8 @@ from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
 from consum_core.settings import Settings
-from consum_core.wire.internal import EstimateTask, Role, Scores, ScoreTask
+from consum_core.wire.api import Evidence, MetricResult
+from consum_core.wire.internal import EstimateTask, RepairTask, Role, Scores, ScoreTask
 from consum_services.runtime.plugins import Metric, Registry
 from consum_services.runtime.shell.app import Service
 from consum_services.runtime.shell.language import check_language
@@ -19,9 +20,13 @@ def create_scoring_app(
 
     def score(task: ScoreTask) -> Scores:
         metric = metrics[task.metric]
-        check_language(task.document, settings.languages)
+        for document in task.documents:
+            check_language(document, settings.languages)
         stated = metric.signature()
         results = [result for _, result in zip(task.summaries, metric.score(task), strict=True)]
+        if task.spans and not metric.reads_documents:
+            for result in results:
+                _share_out_evidence(result, task)
         signed = (r.model_copy(update={"signature": r.signature or stated}) for r in results)
         return Scores(results=list(signed))
 
@@ -35,4 +40,19 @@ def create_scoring_app(
     async def _estimate(task: EstimateTask) -> StreamingResponse:
         return service.run(lambda: metrics[task.metric].estimate(task), task.terms)
 
+    @service.app.post("/repair")
+    async def _repair(task: RepairTask) -> StreamingResponse:
+        return service.run(lambda: metrics[task.metric].repair(task), task.terms)
+
     return service.app
+
+
+def _share_out_evidence(result: MetricResult, task: ScoreTask) -> None:
+    """Evidence that runs across documents becomes one piece in each."""
+    for claim in result.claims or ():
+        claim.evidence = [
+            Evidence(text=task.document[start:end], span=(start - first, end - first), document=i)
+            for evidence in claim.evidence
+            for i, (first, last) in enumerate(task.spans)
+            if (start := max(evidence.span[0], first)) < (end := min(evidence.span[1], last))
+        ]

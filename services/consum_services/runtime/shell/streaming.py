@@ -34,7 +34,7 @@ class JobRunner:
         """Raises `Overloaded` when the queue is full."""
         leave = self._admission.enter(terms)
         latest: deque[Progress] = deque(maxlen=1)
-        job = Job(on_progress=latest.append, small=terms.small, no_store=terms.no_store)
+        job = Job(latest.append, small=terms.small, no_store=terms.no_store, scope=terms.scope)
 
         def run() -> BaseModel:
             running_job.set(job)

@@ -1,0 +1,105 @@
+"""The trained checker as a judge: it reads each passage once, and then the claims in batches."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import torch
+from cachetools import TTLCache
+
+from consum_core.text.words import word_spans
+from consum_services.consistency.support.judging import Finding, Question
+from consum_services.consistency.support.network import Logits, Network, Tokens, tokenize
+from consum_services.consistency.support.passages import Passage, SourceIndex
+from consum_services.runtime.job import current_job
+from consum_services.runtime.models.adapters import Lora, layer_key
+from consum_services.runtime.models.layers import Linear, Weights
+from consum_services.runtime.models.worker import Worker
+from consum_services.runtime.nli.deberta import LeanDeberta
+from consum_services.runtime.nli.one_way import Reading
+
+_BATCH_TOKENS = 400
+_KEPT_BYTES = 300_000_000
+_KEPT_S = 60
+_FILLER = 0.7
+"""Skipping a claim is worse than judging a greeting, so this is more than a half."""
+
+
+class Checker:
+    def __init__(self, weights: Weights, adapter: Lora, worker: Worker) -> None:
+        tensors = {name: tensor.to(weights.device) for name, tensor in adapter.tensors().items()}
+
+        def adapt(names: tuple[str, ...], layer: Linear, _: bool) -> Linear:
+            key = layer_key(names)
+            return layer.adapted(tensors[f"{key}.down"], tensors[f"{key}.up"])
+
+        self._network = Network(LeanDeberta(weights), adapt, lambda name, _: tensors[name])
+        self.tokenizer = weights.checkpoint.tokenizer()
+        self._worker = worker
+        # By request and tokens: a request checks its candidates, and then their repairs.
+        self._readings: TTLCache[tuple[str, tuple[int, ...]], Reading]
+        self._readings = TTLCache(_KEPT_BYTES, _KEPT_S, getsizeof=lambda reading: reading.bytes)
+        # A premise in use can't be evicted. Small jobs have their own turn, and never wait long.
+        self._turns = {is_small: threading.Lock() for is_small in (False, True)}
+
+    def __call__(self, index: SourceIndex, questions: Sequence[Question]) -> list[Finding]:
+        job, findings = current_job(), dict[Question, Finding]()
+        by_premise = defaultdict(list)
+        for question in (distinct := dict.fromkeys(questions)):
+            by_premise[question.premise].append(question)
+        # In the source's order, so that neighbouring premises find their passages still read.
+        for premise, asked in sorted(by_premise.items()):
+            passages = [index.passages[position] for position in premise]
+            tokens = {q: tokenize(self.tokenizer, q.claim, q.context, passages) for q in asked}
+            with self._turns[job.small]:
+                readings = [self._worker.run(partial(self._read, job.scope, p)) for p in passages]
+                for batch in _batches(tokens):
+                    findings |= self._worker.run(partial(self._judge, batch, readings))
+                    job.report("score", len(findings), len(distinct))
+        return [findings[question] for question in questions]
+
+    def forget(self, scope: str) -> None:
+        def drop() -> None:
+            for key in [key for key in self._readings if key[0] == scope]:
+                self._readings.pop(key, None)
+
+        self._worker.submit(drop).result()
+
+    def _read(self, scope: str, passage: Passage) -> Reading:
+        key = scope, tuple(passage.ids)
+        reading = self._readings.get(key) or self._network.read(passage.ids)
+        if reading.bytes <= _KEPT_BYTES:
+            self._readings[key] = reading
+        return reading
+
+    def _judge(
+        self, batch: dict[Question, Tokens], readings: list[Reading]
+    ) -> dict[Question, Finding]:
+        logits = self._network(list(batch.values()), readings)
+        pairs = zip(batch.items(), logits, strict=True)
+        return {question: _finding(question, tokens, own) for (question, tokens), own in pairs}
+
+
+def _batches(tokens: dict[Question, Tokens]) -> Iterator[dict[Question, Tokens]]:
+    batch, size = dict[Question, Tokens](), 0
+    for question, own in tokens.items():
+        if batch and size + len(own.ids) > _BATCH_TOKENS:
+            yield batch
+            batch, size = {}, 0
+        batch[question] = own
+        size += len(own.ids)
+    yield batch
+
+
+def _finding(question: Question, tokens: Tokens, logits: Logits) -> Finding:
+    supported, not_mentioned, contradicted = logits.verdict.double().softmax(dim=0).tolist()
+    by_character = [0.0] * len(question.claim)
+    for (start, end), doubt in zip(tokens.spans, logits.wrong.sigmoid().tolist(), strict=True):
+        by_character[start:end] = [doubt] * (end - start)
+    return Finding(
+        supported,
+        is_contradicted=contradicted > not_mentioned,
+        is_filler=bool(torch.sigmoid(logits.filler) > _FILLER),
+        doubts=[(*span, max(by_character[slice(*span)])) for span in word_spans(question.claim)],
+    )

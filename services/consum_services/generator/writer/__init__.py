@@ -1,0 +1,1 @@
+"""Our own summarizer: BART with an adapter that follows a length or a question."""

@@ -1,0 +1,94 @@
+"""Repair's own logic, under a judge that goes by marked words."""
+
+import pytest
+from tokenizers import Tokenizer
+
+from consum_core.text.words import word_spans
+from consum_core.wire.internal import RepairTask
+from consum_core.wire.source import Source
+from consum_services.consistency.support.examination import Examination
+from consum_services.consistency.support.judging import Finding
+from consum_services.consistency.support.repair import Repair
+
+SOURCE = "The mill shut on 4 May. The owner paid 240 staff in full. Ada Brill runs the mill."
+
+
+@pytest.fixture(scope="module")
+def mend(tiny_settings):
+    def finding(claim):
+        doubts = [(a, b, float(claim[a:b] in ("WRONG", "9,000"))) for a, b in word_spans(claim)]
+        fails = "WRONG" in claim or "9,000" in claim or "Eve Tarn left" in claim
+        is_filler = claim.endswith(":") or claim in ("Plans", "Costs")
+        return Finding(0.01 if fails else 0.99, is_filler=is_filler, doubts=doubts)
+
+    def judge(_, questions):
+        return [finding(question.claim) for question in questions]
+
+    judge.tokenizer = Tokenizer.from_file(f"{tiny_settings['nli_model']}/tokenizer.json")
+
+    def run(summary, **task):
+        examination = Examination(Source([SOURCE]), judge, 0.5, None, cited=False)
+        return Repair(examination, RepairTask(metric="support", summary=summary, **task)).run()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("summary", "mended"),
+    [
+        ("The owner paid 9,000 staff in full.", "The owner paid 240 staff in full."),
+        ("The owner paid 240 WRONG staff in full.", "The owner paid 240 staff in full."),
+        ("The mill shut on 4 May, which was WRONG.", "The mill shut on 4 May."),
+        ("The mill shut. Sales were WRONG. Staff left.", "The mill shut. Staff left."),
+        ("Sales were WRONG.", ""),
+        ("The firm hired WRONG nurses. They start in May.", ""),
+        ("Ada Brill won. Brill is WRONG. She left.", "Ada Brill won. She left."),
+        ("Ada Brill is WRONG. But her mill shut.", "Ada Brill's mill shut."),
+        ("Ada Brill won. Eve Tarn is WRONG. She left.", "Ada Brill won."),
+        (
+            "Ada Brill won. Eve Tarn is WRONG. The board then fired her.",
+            "Ada Brill won. The board then fired Eve Tarn.",
+        ),
+        ("Sales were WRONG. As a result, the mill shut.", "The mill shut."),
+        ("Sales were WRONG. But iPhones sold.", "iPhones sold."),
+        ("Sales were WRONG. This hurt the mill. Staff left.", "Staff left."),
+        ("Sales were WRONG. This year the mill shut.", "This year the mill shut."),
+        (
+            "1. A mill shut.\n2. Sales were WRONG.\n3. Staff left.",
+            "1. A mill shut.\n2. Staff left.",
+        ),
+        ("A mill 🏭 shut.\n\nSales were WRONG.\n\nStaff left.", "A mill 🏭 shut.\n\nStaff left."),
+        ("## Costs\n- Sales were WRONG\n\n## Plans\n- Staff leave", "## Plans\n- Staff leave"),
+        ("Staff left.\n\nRisks:\n- Sales were WRONG", "Staff left."),
+        ("Staff left.\n\n| Who | What |\n|---|---|\n| Bo | WRONG |", "Staff left."),
+        (
+            "| Who | Paid |\n|---|---|\n| Bo | WRONG |\n| Cy | in full |",
+            "| Who | Paid |\n|---|---|\n| Cy | in full |",
+        ),
+        ("<p>Staff left.</p><ul><li>Sales were WRONG.</li></ul>", "<p>Staff left.</p>"),
+        ("<p>Staff left. Sales were <b>WRONG</b>.</p>", "<p>Staff left.</p>"),
+    ],
+)
+def test_a_repair_mends_or_leaves_nothing_dangling(mend, summary, mended):
+    repaired = mend(summary)
+    assert repaired.summary == mended
+    assert all(claim.verdict == "supported" for claim in repaired.result.claims)
+    assert all(summary[slice(*edit.span)] == edit.before for edit in repaired.edits)
+
+
+def test_all_that_went_is_listed_and_a_lost_subject_is_told(mend):
+    repaired = mend("Sales were WRONG. This hurt the mill. Staff left.")
+    assert [claim.text for claim in repaired.removed] == [
+        "Sales were WRONG.",
+        "This hurt the mill.",
+    ]
+    assert repaired.lost_subject
+    assert not mend("Staff left. Sales were WRONG.").lost_subject
+
+
+def test_a_generated_sentence_gives_way_to_another_on_its_point(mend):
+    spares = ["Ada Brill runs the mill. The owner paid all 240 staff."]
+    summary = "The mill shut. WRONG staff paid the owner."
+    assert mend(summary, spares=spares).summary == "The mill shut. The owner paid all 240 staff."
+    assert mend(summary, spares=[]).summary.endswith("The owner paid 240 staff in full.")
+    assert mend(summary, spares=[], max_words=8).summary == "The mill shut."
