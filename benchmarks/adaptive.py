@@ -10,7 +10,7 @@ from statistics import fmean
 
 from benchmarks import common
 from consum_core import selection
-from consum_core.settings import Settings, checkpoints
+from consum_core.settings import Settings
 from consum_core.wire.internal import Contest, GenerateTask, ScoreTask
 from consum_services.consistency.support.metric import Support
 from consum_services.generator.bart.generator import Bart
@@ -24,7 +24,7 @@ WORKER = Worker()
 
 @cache
 def runtime():
-    return Runtime(Settings(profile="full", nli_model=checkpoints.NLI_BASE))
+    return Runtime(Settings(profile="full", nli_model=Settings(profile="quick").nli_model))
 
 
 def record(article):

@@ -65,7 +65,7 @@ def measure(folder, format, articles, size):
     )
 
 
-if __name__ == "__main__":
+def main():
     parser = common.argument_parser(__doc__, count=500)
     parser.add_argument("--format", choices=["jsonl", "csv", "parquet"], default="jsonl")
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
@@ -74,3 +74,7 @@ if __name__ == "__main__":
     for size in arguments.rows:
         with tempfile.TemporaryDirectory() as folder:
             measure(Path(folder), arguments.format, common.read_articles(arguments), size)
+
+
+if __name__ == "__main__":
+    main()

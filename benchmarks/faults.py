@@ -10,13 +10,14 @@ from pathlib import Path
 from statistics import median
 
 from tests import tiny_models
-from tests.operations.cluster import Cluster, Gates, gated_request, without_bookkeeping
+from tests.operations.cluster import GATE_OF, Cluster, Gates, gated_request, without_bookkeeping
 from tests.servers import free_port
 
 from benchmarks import common
 from consum_core.wire.internal import ROLES
 
 REQUESTS = 15
+FAULTS = (signal.SIGSTOP, signal.SIGKILL)
 
 
 class SlowLink:
@@ -105,9 +106,9 @@ def main():
             cluster.start("redis", *ROLES)
             fail_redis(cluster)
             with cluster.gateway() as gateway:
-                for role in ROLES:
-                    lose(cluster, gateway, role, signal.SIGSTOP)
-                    lose(cluster, gateway, role, signal.SIGKILL)
+                for role in GATE_OF:
+                    for fault in FAULTS:
+                        lose(cluster, gateway, role, fault)
                     cluster.start(role)
 
 

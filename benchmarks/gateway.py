@@ -18,6 +18,7 @@ wrk.method, wrk.body = "POST", io.open(os.getenv("BODY")):read("*a")
 wrk.headers["Content-Type"] = "application/json"
 wrk.headers["Authorization"] = "Bearer key"
 """
+SECONDS = 5
 KEY = {"Authorization": "Bearer key"}
 
 
@@ -40,7 +41,7 @@ def cached_requests(gateway, redis, article):
         print(json.dumps({"document": article}), file=body, flush=True)
         for connections in (1, 16, 128):
             misses = gateway.metric("consum_cache_lookups_total", result="miss")
-            options = ["-t1", f"-c{connections}", "-d5s", "--latency", "-s", script.name]
+            options = ["-t1", f"-c{connections}", f"-d{SECONDS}s", "--latency", "-s", script.name]
             command = ["taskset", "-c", str(other), "wrk", *options, f"{gateway.url}/summarize"]
             report = subprocess.check_output(
                 command, env=os.environ | {"BODY": body.name}, text=True

@@ -15,6 +15,7 @@ from tests.servers import serve, wait_until
 from benchmarks import common
 
 OVERLOAD = 10
+LARGE_CHARS = 1_000_000
 KINDS = {
     "plain": ("/summarize", {}),
     "stream": ("/summarize/stream", {}),
@@ -42,7 +43,7 @@ class Load:
         await self._ask("small /score", "POST", "/score", {}, body)
 
     async def large_score(self):
-        document = "\n\n".join(self._articles * 100)[:1_000_000]
+        document = "\n\n".join(self._articles * 100)[:LARGE_CHARS]
         summaries = [f"{article[:300]}." for article in self._articles]
         await self._ask(
             "large /score", "POST", "/score", {}, {"document": document, "summaries": summaries}
@@ -133,7 +134,7 @@ async def beside_a_large_score(load):
     finally:
         probing.cancel()
         await asyncio.gather(probing, *requests, return_exceptions=True)
-        load.report("during one /score of 1,000,000 characters")
+        load.report(f"during one /score of {LARGE_CHARS:,} characters")
 
 
 async def run(server, articles, duration_s):

@@ -44,7 +44,8 @@ def main():
     arguments = parser.parse_args()
     with consum.Client(profile="full", fenice_splitter=arguments.splitter) as client:
         agreed = [compare(client, row) for row in read_rows(arguments.scores)]
-    sys.exit(0 if all(agreed) else "The scores differ.")
+    if not all(agreed):
+        sys.exit("The scores differ.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """ConSUM split over processes: three services, Redis, and any number of gateways."""
 
 import os
+import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -45,7 +46,7 @@ class Gates:
         (package / "METADATA").write_text("Name: gates\nVersion: 1\n")
         (package / "entry_points.txt").write_text(_ENTRY_POINTS)
         self.set_version(1)
-        path = os.pathsep.join(map(str, [folder, Path(__file__).parents[2]]))
+        path = os.pathsep.join(map(str, [folder, Path(__file__).parents[2], *sys.path]))
         self.env = {"GATES": str(folder), "PYTHONPATH": path}
 
     def set_version(self, version):

@@ -41,7 +41,7 @@ class Bench(ExitStack):
     def client(self, **settings):
         key = json.dumps(settings)
         if key not in self._clients:
-            self._clients[key] = self.enter_context(consum.Client("", **self._settings | settings))
+            self._clients[key] = self.enter_context(consum.Client("", **self.settings | settings))
         return self._clients[key]
 
     @cached_property
@@ -56,7 +56,7 @@ class Bench(ExitStack):
         return Probes(new_runtime({"device": "cpu", "precision": "float32"}))
 
     @cached_property
-    def _settings(self):
+    def settings(self):
         bart = _save_bart(self._folder / "bart")
         nli = tiny_models.save_deberta(self._folder / "nli")
         study = tiny_models.save_study_models(self._folder)
