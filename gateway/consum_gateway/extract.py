@@ -30,9 +30,9 @@ def extract_router(settings: Settings) -> APIRouter:
         openapi_extra={"requestBody": _BODY},
     )
     async def extract(request: Request, ticket: RequestTicket) -> Response:
-        """The text of the file that is the body: plain text, Markdown, HTML, PDF or Word."""
-        media_type = request.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        if media_type == "multipart/form-data":
+        """The text of the file that is the body: HTML, PDF, Word, slides, mail and more."""
+        media_type = request.headers.get("Content-Type", "")
+        if media_type.lower().startswith("multipart/form-data"):
             raise InvalidRequest("must be the file itself, not a form", field="body")
         content = await request.body()
         reading = asyncio.wrap_future(

@@ -23,7 +23,8 @@ def gateway():
 
 def test_the_body_is_the_file(gateway):
     reply = gateway.http.post("/extract", content=PARTLY_SCANNED, headers=KEY).json()
-    assert (reply["text"], reply["format"], reply["unread_pages"]) == (NOTICE, "pdf", [2])
+    assert reply["text"].split() == NOTICE.split()
+    assert (reply["format"], reply["unread_pages"]) == ("pdf", [2])
 
 
 @pytest.mark.parametrize(

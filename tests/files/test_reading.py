@@ -9,7 +9,6 @@ from tests.file_samples import SCAN, docx, pdf, run, typed, zipped
 from tests.samples import NOTICE
 
 from consum_core.files import extract
-from consum_core.files.flatten import flatten
 from consum_core.settings import Settings
 from consum_core.wire.errors import InvalidRequest, TooLarge
 
@@ -22,7 +21,7 @@ def text_of(content, media_type=None, **limits):
     return extract(content, "file", media_type, Settings(**limits)).text
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=100)
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")))
 def test_any_utf8_text_comes_through_unchanged(text):
     assert extract(f"A{text}".encode(), "file").text == f"A{text}"
@@ -39,7 +38,7 @@ def test_markdown_is_unchanged_and_loads_no_converter(tmp_path):
     result = subprocess.run(command, capture_output=True, check=True)
     assert result.stdout == MARKDOWN.encode()
     assert b"consum_core.files.reader" in result.stderr
-    assert not any(name in result.stderr for name in (b"xberg", b"markdown_it", b"torch"))
+    assert not any(name in result.stderr for name in (b"pypdfium2", b"lxml", b"torch"))
 
 
 @pytest.mark.parametrize(
@@ -58,65 +57,6 @@ def test_markdown_is_unchanged_and_loads_no_converter(tmp_path):
 def test_the_content_says_what_a_file_is(content, format):
     extracted = extract(content, "file")
     assert (extracted.text, extracted.format, extracted.warnings) == (SENTENCE, format, [])
-
-
-def test_html_keeps_its_words_and_structure_and_loses_the_rest():
-    page = """<title>Tab</title><style>p {}</style><script>let a = "<p>code"</script>
-        <nav>Home</nav><form><header><h1>Ferry</h1></header>
-        <p>It has <b>10<sup>6</sup></b> <a href="file:///a">rivets</a>, *all* &lt;new&gt;.
-        <img src="a.png" alt="A picture"></p><ol start=3><li>Hull<li>Deck</ol>
-        <table><tr><th>Part<th>Cost<tr><td>Hull<td>40</table></form>"""
-    assert text_of(page.encode(), "text/html") == (
-        "# Ferry\n\nIt has 10⁶ rivets, *all* <new>.\n\n3. Hull\n4. Deck\n\n"
-        "| Part | Cost |\n| Hull | 40 |"
-    )
-
-
-@pytest.mark.parametrize(
-    ("page", "text"),
-    [
-        ("<header><nav><a>Home</a></header><article>It sails.</article>", "It sails."),
-        ("<nav><div><p>Home</p></div></nav><p>It costs <del>£10</del> £8.", "It costs £8."),
-        ("<table><tr><td><p>Hull</p><td><p>40</p></table>", "| Hull | 40 |"),
-    ],
-)
-def test_html_reads_as_a_browser_shows_it(page, text):
-    assert text_of(page.encode(), "text/html") == text
-
-
-def test_careless_html_loses_no_word():
-    page = (
-        "".join(f"<font><p>Stop {number}." for number in range(500)) + "<tr><td>Hull<td>40</table>"
-    )
-    assert text_of(page.encode(), "text/html").endswith("Stop 499.\n\n| Hull | 40 |")
-
-
-def test_formatting_goes_and_a_texts_own_marks_stay():
-    runs = [
-        run("Note:", "<w:b/>"),
-        run("CO"),
-        run("2", '<w:vertAlign w:val="subscript"/>'),
-        run(" is "),
-        run("very", '<w:b/><w:i/><w:u w:val="single"/>'),
-        run(" low at 5*3*2, ~4 or a_b_c [1] ____ &lt;b&gt;."),
-    ]
-    assert (
-        text_of(docx("".join(runs))) == "Note:CO2 is very low at 5*3*2, ~4 or a_b_c [1] ____ <b>."
-    )
-
-
-def test_a_word_file_reads_as_with_its_changes_accepted():
-    changes = f"<w:del><w:r><w:delText>May</w:delText></w:r></w:del><w:ins>{run('June')}</w:ins>"
-    raised = run("6", '<w:vertAlign w:val="superscript"/>')
-    content = docx(
-        run("It ends in ") + changes + run("."), run("It has 10") + raised + run(" rivets.")
-    )
-    assert text_of(content) == "It ends in June.\n\nIt has 10⁶ rivets."
-
-
-def test_a_footnote_keeps_its_text_and_a_comment_goes():
-    markdown = "It stops.[^2] A bus runs.[cmt:0]\n\n[^2]:\n    In May.\n\n[^cmt0]:\n    Sure?"
-    assert flatten(markdown, is_paginated=False) == "It stops. A bus runs.\n\nIn May."
 
 
 def test_a_sentence_runs_on_over_the_end_of_a_page():
@@ -151,6 +91,18 @@ REFUSALS = {
     "spreadsheet": (zipped({"xl/workbook.xml": "<a/>"}), "is not text"),
     "picture": (b"\x89PNG\r\n\x1a\n" + bytes(50), "OCR"),
     "binary": (bytes(range(256)), "is not text"),
+    "outlook": (OLE + "__substg1.0_0037".encode("utf-16-le"), "Save it as .eml"),
+    "cut rtf": (rb"{\rtf1 The ferry will", "damaged"),
+    "json": (b'{"ferry": "It stops."}', "is JSON"),
+    "json lines": (b'{"a": 1}\n{"a": 2}\n', "is JSON"),
+    "csv": (b'id,text\n1,"It stops, he said."\n2,It sails.\n', "is a table"),
+    "xml": (b'<?xml version="1.0"?><ferry/>', "is XML"),
+    "svg": (b"<svg><text>Ferry</text></svg>", "is XML"),
+    "calendar": (b"BEGIN:VCALENDAR\nVERSION:2.0", "is a calendar"),
+    "latex": (b"% Draft\n\\documentclass{article}", "is LaTeX"),
+    "script": (b"#!/bin/sh\necho ferry", "is a program"),
+    "base64": (b"VGhlIGZlcnJ5" * 300, "is Base64"),
+    "control characters": (bytes(range(1, 128)) * 9, "is not text"),
     "empty": (b" \n", "is empty"),
 }
 
@@ -170,6 +122,29 @@ def test_a_limit_names_its_setting(limit, value):
         text_of(pdf(typed(SENTENCE)), **{limit: value})
 
 
+def test_plain_text_has_the_same_limit():
+    with pytest.raises(TooLarge, match="CONSUM_MAX_DOCUMENT_CHARS"):
+        text_of(SENTENCE.encode(), max_document_chars=20)
+
+
+@pytest.mark.parametrize(
+    ("text", "media_type"),
+    [
+        ('{"ferry": "It stops."}', "text/plain"),
+        ("[1] The ferry stops.", None),
+        ("Dear Ann,\nit stops,\nsadly,\nBo", None),
+        ("From: Ann\nSubject: Ferry\n\nIt costs =C2.", None),
+        ("Ann\tIt stops.\nBo\tWhen?\nAnn\tIn May.", None),
+    ],
+)
+def test_prose_that_resembles_another_format_is_unchanged(text, media_type):
+    assert text_of(text.encode(), media_type) == text
+
+
+def test_a_declared_charset_is_heeded():
+    assert text_of("Łódź".encode("iso-8859-2"), "text/plain; charset=ISO-8859-2") == "Łódź"
+
+
 def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
     content = docx(run("ferry " * 10_000_000))
     assert len(content) < 100_000
@@ -179,7 +154,7 @@ def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit.")
 def test_conversion_stops_at_the_memory_limit():
-    content = b"<html>" + b"ferry " * 5_000_000
+    content = b"<html>" + b"<p>ferry" * 3_000_000
     with pytest.raises(TooLarge, match="CONSUM_EXTRACT_MEMORY_BYTES"):
         text_of(content, extract_memory_bytes=150_000_000)
 

@@ -7,7 +7,7 @@ from consum.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="text, HTML, PDF or Word; - is stdin")
+    parser.add_argument("file", metavar="FILE", help="a document, mail or captions; - is stdin")
     options.add_json_option(parser)
 
 

@@ -1,8 +1,8 @@
 """Reads a file: plain text here, and any other format in a process with limits of its own."""
 
-import os
 import subprocess
 import sys
+from email.message import Message
 from typing import TYPE_CHECKING
 
 from consum_core.files import formats
@@ -14,32 +14,43 @@ if TYPE_CHECKING:
 
 EXIT_REFUSED = 3
 """The converter's exit status when it has printed a problem document."""
-# Each thread's stack counts towards the memory limit, so their number can't follow the cores'.
-_ONE_THREAD = {"TOKIO_WORKER_THREADS": "1", "RAYON_NUM_THREADS": "1"}
 
 
 def extract(
     content: bytes, name: str, media_type: str | None = None, settings: "Settings | None" = None
 ) -> Extracted:
-    """Errors call the file `name`. Without `settings`, the environment gives the limits."""
+    """`media_type` may state a charset. Errors call the file `name`.
+
+    Without `settings`, the environment gives the limits.
+    """
+    from consum_core.settings import Settings
+
+    settings = settings or Settings()
+    declared = Message()
+    declared["Content-Type"] = media_type or ""
+    kind = (media_type or "").partition(";")[0].strip().lower()
     try:
-        if format := formats.binary_format(content):
+        if format := formats.binary_format(content, kind):
             return _convert(content, format, settings)
-        text = formats.decode(content)
+        text = formats.decode(content, declared.get_content_charset())
         if not text.strip():
             raise InvalidRequest("is empty.")
-        if formats.text_format(text, media_type) == "html":
-            return _convert(text.encode(), "html", settings)
+        if (format := formats.text_format(text, kind)) != "text":
+            return _convert(text.encode(), format, settings)
+        check_length(text, settings.max_document_chars)
         return Extracted(text=text, format="text")
     except ConsumError as error:
         raise type(error)(str(error), field=name) from None
 
 
-def _convert(content: bytes, format: formats.Format, settings: "Settings | None") -> Extracted:
-    """A process can be stopped and capped, and its crash takes nothing else with it."""
-    from consum_core.settings import Settings
+def check_length(text: str, max_chars: int) -> None:
+    if len(text) > max_chars:
+        limit = f"the limit of {max_chars:,} (CONSUM_MAX_DOCUMENT_CHARS)"
+        raise TooLarge(f"holds {len(text):,} characters, which is over {limit}.")
 
-    settings = settings or Settings()
+
+def _convert(content: bytes, format: formats.Format, settings: "Settings") -> Extracted:
+    """A process can be stopped and capped, and its crash takes nothing else with it."""
     timeout_s, memory_bytes = settings.extract_timeout_s, settings.extract_memory_bytes
     limits = (int(timeout_s) + 2, memory_bytes, settings.max_document_chars)
     try:
@@ -49,7 +60,6 @@ def _convert(content: bytes, format: formats.Format, settings: "Settings | None"
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # It may quote the file.
             timeout=timeout_s,
-            env=os.environ | _ONE_THREAD,
             check=False,
         )
     except subprocess.TimeoutExpired:

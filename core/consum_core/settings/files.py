@@ -1,4 +1,4 @@
-"""Limits on converting HTML, PDF and word-processor files to text."""
+"""Limits on converting files to text."""
 
 from pydantic import Field, PositiveFloat, PositiveInt
 

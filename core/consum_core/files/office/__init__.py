@@ -1,0 +1,1 @@
+"""Files from word processors and PowerPoint, read as they print."""
