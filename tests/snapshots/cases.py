@@ -63,6 +63,7 @@ class Bench(ExitStack):
         _favour_the_ferry(study["cloze_mlm_model"])
         return study | {
             "profile": "quick",
+            "generator": "bart",
             "device": "cpu",
             "precision": "float32",
             "bart_model": bart,
