@@ -25,6 +25,12 @@ def test_a_mail_is_decoded(charset):
     assert read(mail("To Łódź.", charset=charset, cte="base64")).text == f"{HEADERS}To Łódź."
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r", b"  \n"])
+def test_a_mail_reads_alike_with_any_line_ending(ending):
+    content = bytes(mail(body := "It costs £4. " * 12, cte="quoted-printable"))
+    assert read(content.replace(b"\n", ending)).text == HEADERS + body.strip()
+
+
 def test_a_mail_reads_as_its_reader_sees_it():
     message = mail("It is not due.")
     message.add_alternative("<p hidden>Open me<p>It is <s>not</s> due.", subtype="html")

@@ -29,7 +29,7 @@ _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF....WE
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _BINARY_TYPES = re.compile(r"application/(?:pdf|vnd\.openxmlformats-|vnd\.oasis\.opendocument\.)")
 _MAIL_HEADERS = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*+(?:From \S.*\n)?((?:[!-9;-~]++:.*+\n(?:[ \t]++\S.*+\n)*+)++)\r?\n"
+    rb"(?:\xef\xbb\xbf)?\s*+(?:From \S.*\n)?((?:[!-9;-~]++:.*+\n(?:[ \t]++\S.*+\n)*+)++)[ \t]*\n"
 )
 # A mail that was pasted has "From:" and "Subject:" too, but none of these.
 _TRANSPORT_HEADER = re.compile(
@@ -74,7 +74,7 @@ def binary_format(content: bytes, media_type: str) -> Format | None:
         return "rtf"
     if _BINARY_TYPES.match(media_type) and content.strip():
         raise InvalidRequest(DAMAGED)
-    headers = _MAIL_HEADERS.match(content[:_HEAD_CHARS])
+    headers = _MAIL_HEADERS.match(re.sub(rb"\r\n?", b"\n", content[:_HEAD_CHARS]))
     is_mail = headers and (media_type == "message/rfc822" or _TRANSPORT_HEADER.search(headers[1]))
     return "eml" if is_mail else None
 

@@ -19,7 +19,11 @@ _QUOTE_MARKS = re.compile(r"(?:> ?)*")
 
 def read_mail(content: bytes, omissions: Omissions) -> list[Block]:
     """Also a mailbox, and a web page that was saved as one file."""
-    sources = filter(None, _NEXT_IN_MAILBOX.split(content.removeprefix(b"\xef\xbb\xbf").lstrip()))
+    lines = content.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines()
+    # Spaces that an editor or a gateway left at the ends of lines would hide the mail's structure.
+    if b"flowed" not in content.lower():
+        lines = [line.rstrip(b" \t") for line in lines]
+    sources = filter(None, _NEXT_IN_MAILBOX.split(b"\n".join(lines)))
     messages = (message_from_bytes(source, policy=policy.default) for source in sources)
     return [block for message in messages for block in _message(message, omissions)]
 

@@ -9,8 +9,12 @@ Span = tuple[float, float]
 
 
 def in_columns(rows: list[Part]) -> list[Part]:
-    """The fullest row says where the columns are."""
-    columns = [_span(cell) for cell in max(rows, key=len)]
+    """The fullest rows say where the columns are."""
+    width = max(map(len, rows))
+    full = (row for row in rows if len(row) == width)
+    columns = [
+        _span([line for cell in cells for line in cell]) for cells in zip(*full, strict=True)
+    ]
     return [row if len(row) == len(columns) else _placed(row, columns) for row in rows]
 
 
