@@ -123,12 +123,15 @@ class Session:
             reply, _ = await self._call(metric, path, task, kind, lambda reply: {content: reply})
         return reply
 
+    def _key(self, signature: Signature, content: object) -> str:
+        return cache_key(self._ticket.cache_owner, signature, content)
+
     async def _load(
         self, served: Served, contents: Sequence[str], kind: type[Model]
     ) -> list[Model | None]:
         if not contents:
             return []
-        keys = [cache_key(served.description.signature, content) for content in contents]
+        keys = [self._key(served.description.signature, content) for content in contents]
         loaded = [_parse(value, kind) for value in await self._entries.get_many(keys)]
         misses = sum(value is None for value in loaded)
         self.cache_use.misses += misses
@@ -153,7 +156,7 @@ class Session:
             reply = await served.service.run(path, on_terms, kind, tell)
             await self._entries.set_many(
                 {
-                    cache_key(
+                    self._key(
                         value.signature.without(REQUESTED_THRESHOLD), content
                     ): value.model_dump_json().encode()
                     for content, value in by_content(reply).items()
@@ -166,7 +169,7 @@ class Session:
             if progress:
                 self.emit("stage", progress.model_copy(update={"source": served.name}))
 
-        key = cache_key(served.description.signature, task)
+        key = self._key(served.description.signature, task)
         async with self._ticket.calling():
             while key in self._flights:
                 # These come of the other request's terms, and need not befall this one.

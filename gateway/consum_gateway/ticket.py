@@ -18,8 +18,10 @@ class Ticket:
     """A request takes a place at its first cache miss, so a cached one never needs one. Only its
     first call to a service can be refused: from then on, work has been paid for."""
 
-    def __init__(self, admission: Admission, terms: Terms) -> None:
+    def __init__(self, admission: Admission, terms: Terms, cache_owner: str) -> None:
         self.terms = terms
+        self.cache_owner = cache_owner
+        """Only one owner's requests share results and calls: a hit tells what was sent before."""
         self.accepted = asyncio.Event()
         """Set once a service has taken work of this request."""
         self._admission = admission
@@ -80,7 +82,8 @@ async def _issue(
 ) -> AsyncIterator[Ticket]:
     no_store = "no-store" in ",".join(request.headers.getlist("Cache-Control")).lower()
     terms = Terms(batch=consum_priority == "batch", no_store=no_store, scope=secrets.token_hex(8))
-    ticket = Ticket(request.app.state.admission, terms)
+    owner = "" if request.app.state.settings.share_cache else request.scope.get("auth", "")
+    ticket = Ticket(request.app.state.admission, terms, owner)
     try:
         yield ticket
     finally:

@@ -26,7 +26,8 @@ def check_bind(host: str, settings: Settings) -> None:
 
 class Guard:
     """Refuses before the body is read, and covers every route, present or future. Probes need no
-    key; with `open_reads`, no GET does. The caller's name is left in the scope as `user`."""
+    key; with `open_reads`, no GET does. The scope gets the key's place in the list as `user`, and
+    its digest, which is the same in every process, as `auth`."""
 
     def __init__(self, app: ASGIApp, settings: Settings, open_reads: bool) -> None:
         self._app = app
@@ -50,6 +51,7 @@ class Guard:
             self._refuse_other_sites(headers)
         elif not (is_read(scope) and (self._open_reads or scope["path"] in _PROBES)):
             scope["user"] = self._key_holder(headers)
+            scope["auth"] = self._digests[scope["user"] - 1].hex()
             note(key=scope["user"])
 
     def _key_holder(self, headers: Headers) -> int:

@@ -82,5 +82,7 @@ class ServingSettings(SettingsGroup):
     """The size of the in-memory cache; 0 turns it off."""
     cache_ttl_s: PositiveInt = 86_400
     """How long either cache keeps a result."""
+    share_cache: bool = False
+    """Lets all API keys share results. A caller can then tell that another has sent a document."""
 
     profiles: ClassVar[ProfileDefaults] = {"paper": {"precision": "float32"}}
