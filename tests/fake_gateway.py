@@ -16,6 +16,7 @@ class FakeGateway(ThreadingHTTPServer):
         self.requests, self.priorities, self.keys = [], set(), set()
         self.fault = lambda body: None
         self.score = lambda metric, text, body: len(text) / 1000
+        self.details = lambda text, body: {}
         self.version = 1
 
     def handle_error(self, request, client_address):
@@ -25,7 +26,8 @@ class FakeGateway(ThreadingHTTPServer):
         def result(metric, text):
             score = self.score(metric, text, body)
             verdict = "supported" if score >= 0.5 else "unsupported"
-            return {"score": score, "signature": self._signature(metric), "verdict": verdict}
+            signed = {"score": score, "signature": self._signature(metric), "verdict": verdict}
+            return signed | self.details(text, body)
 
         metrics = body.get("metrics", ["support"])
         return {"results": [{m: result(m, text) for m in metrics} for text in body["summaries"]]}

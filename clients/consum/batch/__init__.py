@@ -7,6 +7,7 @@
 from consum.batch.records import Shard
 from consum.batch.run import run_batch
 from consum.batch.sources import Source
+from consum.batch.verdicts import Verdicts
 from consum.batch.workers import Pace, Tally
 
-__all__ = ["Pace", "Shard", "Source", "Tally", "run_batch"]
+__all__ = ["Pace", "Shard", "Source", "Tally", "Verdicts", "run_batch"]

@@ -11,6 +11,7 @@ _NOT_DECODED = re.compile("[\ud800-\udfff]")
 # In any language: #N/A, #NV, #REF!, #¿NOMBRE?, and LibreOffice's Err:502.
 _SPREADSHEET_ERROR = re.compile(r"#N/?[ABDV]|#[¡¿]?[A-ZÀ-ÞА-Я/0_]+[!?]|Err:\d{3}")
 _MISSING_VALUE = re.compile(r"NA|N/A|<NA>|NaN|nan|NULL|null|None|\\N")
+_TEXT_KEYS = ("text", "page_content", "content")
 _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 # Python puts commas between the items, and NumPy only spaces.
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:{_QUOTED}\s*+,?\s*+)*+\]")
@@ -46,8 +47,19 @@ def texts(cell: object, column: str) -> list[str]:
         items = _written_list(text(cell, column).strip(), column)
         cell = cell if items is None else items
     if isinstance(cell, list):
-        return [text(item, column) for item in cell]
+        return [text(_unwrapped(item), column) for item in cell]
     return [value] if (value := text(cell, column)) else []
+
+
+def as_json(cell: object) -> object:
+    """Any cell. A date becomes text, and NaN null."""
+    return json.loads(json.dumps(cell, default=str), parse_constant=lambda _: None)
+
+
+def _unwrapped(item: object) -> object:
+    """Retrievers log a passage as an object, with its score and origin."""
+    keys = [key for key in _TEXT_KEYS if isinstance(item, dict) and key in item]
+    return item[keys[0]] if isinstance(item, dict) and len(keys) == 1 else item
 
 
 def _written_list(cell: str, column: str) -> list[object] | None:

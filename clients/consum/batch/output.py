@@ -1,11 +1,12 @@
 """The rows that `consum batch` writes, and what an earlier run left of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from consum.batch.journal import Agreement, Conflict, Format, Journal, Line, read_lines
 from consum.batch.records import Record, scratch_database
+from consum.batch.verdicts import Verdicts, verdict_of
 from consum.batch.workers import Tally
 from consum_core.wire.errors import ConsumError
 from consum_core.wire.signature import Signature
@@ -25,11 +26,12 @@ class Output:
         self._earlier.execute("CREATE TABLE results (id PRIMARY KEY, input, met) WITHOUT ROWID")
         self._earlier.execute("CREATE TABLE errors (id PRIMARY KEY) WITHOUT ROWID")
         self.had_errors = False
+        self._verdicts = Verdicts()
 
     def resume(self, records: Iterable[Record]) -> Tally:
         """Checks the stored rows against the input, and only then touches the file."""
         self._read_earlier_rows()
-        tally = Tally()
+        tally = Tally(verdicts=self._verdicts)
         for record in records:
             tally.total += 1
             if stored := self._stored_input(record):
@@ -50,19 +52,24 @@ class Output:
         return found.fetchone() is not None
 
     def write(self, record: Record, outcome: Line | ConsumError) -> None:
+        row: Line = {"id": record.id} | ({"columns": record.columns} if record.columns else {})
         if isinstance(outcome, ConsumError):
-            problem = outcome.to_problem().model_dump(exclude_none=True)
-            self._journal.append({"id": record.id, "error": problem})
+            row["error"] = outcome.to_problem().model_dump(exclude_none=True)
         else:
             self._agreement.check(_signatures(outcome))
-            self._journal.append({"id": record.id, **outcome, **self._job})
+            row |= outcome | self._job
+        self._journal.append(row)
+        self._verdicts[verdict_of(row)] += 1
+
+    def __iter__(self) -> Iterator[Line]:
+        return (row for _, row in read_lines(self._journal.path, FORMAT))
 
     def close(self) -> None:
         self._earlier.close()
         self._journal.close()
 
     def _read_earlier_rows(self) -> None:
-        for _, row in read_lines(self._journal.path, FORMAT):
+        for row in self:
             key = str(row["id"])
             if "error" in row:
                 self.had_errors = True
@@ -72,6 +79,7 @@ class Output:
             insert = "INSERT OR IGNORE INTO results VALUES (?, ?, 0)"
             if not self._earlier.execute(insert, [key, row["input"]]).rowcount:
                 raise self._conflict(f"holds {key!r} twice")
+            self._verdicts[verdict_of(row)] += 1
         self._agreement.check(self._job)
 
     def _stored_input(self, record: Record) -> str | None:

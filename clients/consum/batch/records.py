@@ -1,9 +1,10 @@
 """Rows as requests: which column is what, each row's id, and whose shard it is."""
 
+import dataclasses
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,6 +26,14 @@ class Field(NamedTuple):
     """A number or a truth value will do, and is given as text."""
     first_name_wins: bool = False
     """Otherwise, two columns that fit need a choice."""
+    spare_names: tuple[str, ...] = ()
+    """Read only where no usual name is: beside a `prediction`, an `answer` is the gold one."""
+    instead_of: str | None = None
+    """A row may fill this field or that one. Naming a column for either settles which."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.usual_names + self.spare_names
 
 
 ID = Field(
@@ -64,6 +73,8 @@ class Record:
     fault: str | None = None
     line: int = 0
     """Where a good row stands in its input."""
+    columns: dict[str, object] = dataclasses.field(default_factory=dict)
+    """The user's own, which pass through. They decide nothing."""
 
     @property
     def key(self) -> str:
@@ -102,15 +113,22 @@ def scratch_database() -> sqlite3.Connection:
 
 
 def read_records(
-    source: Source, fields: Mapping[str, Field], *, documents_repeat: bool = False
+    source: Source,
+    fields: Mapping[str, Field],
+    *,
+    documents_repeat: bool = False,
+    keep: Collection[str] | None = (),
 ) -> Iterator[Record]:
     """A bad row comes with its `fault`. An input with no good row is refused at its end.
 
     `documents_repeat`: rows with one document may share an id, and become `d1`, `d1#2`, ...
+    `keep`: the columns to pass through; None is all that are not read.
     """
     fields = _as_named(source, {"id": ID, **fields})
-    required = [field.usual_names for field in fields.values() if field.required]
-    read = {name for field in fields.values() for name in field.usual_names}
+    required = [field.names for field in fields.values() if field.required]
+    read = {name for field in fields.values() for name in field.names}
+    kept = None if keep is None else [column_name(name) for name in keep if name]
+    absent = set(kept or ())
     rows = source.rows(Columns(required, read))
     first_fault, any_good = None, False
     with closing(scratch_database()) as seen:
@@ -122,11 +140,25 @@ def read_records(
                 record = _numbered(seen, record)
             if not record.fault and (earlier := _earlier_line(seen, record.key, row.line)):
                 record = Record(record.id, {}, f"row {row.line} repeats the id of row {earlier}")
+            if columns := _own_columns(row, fields, kept):
+                record = replace(record, columns=columns)
+            absent -= row.cells.keys()
             first_fault, any_good = first_fault or record.fault, any_good or not record.fault
             yield record
     if not any_good:
         detail = f"has no usable row: {first_fault}" if first_fault else "has no rows"
         raise InvalidRequest(detail, field=str(source.location))
+    if absent:
+        raise InvalidRequest(f"has no column {min(absent)} to keep", field=str(source.location))
+
+
+def _own_columns(
+    row: Row, fields: Mapping[str, Field], kept: list[str] | None
+) -> dict[str, object]:
+    if kept is None:
+        read = {name for field in fields.values() for name in _fitting_columns(row, field)[:1]}
+        kept = [name for name in row.cells if name not in read]
+    return {name: cells.as_json(row.cells[name]) for name in kept if name in row.cells}
 
 
 def _as_named(source: Source, fields: dict[str, Field]) -> dict[str, Field]:
@@ -137,17 +169,23 @@ def _as_named(source: Source, fields: dict[str, Field]) -> dict[str, Field]:
 
     def named(name: str, field: Field) -> Field:
         if name in given:
-            return field._replace(usual_names=(given[name],), required=True)
+            return field._replace(usual_names=(given[name],), spare_names=(), required=True)
+        if field.instead_of in given or any(fields[other].instead_of == name for other in given):
+            return Field(())
         # A column that was given for one field is no candidate for another.
-        free = tuple(usual for usual in field.usual_names if usual not in given.values())
-        return field._replace(usual_names=free)
+        usual, spare = (
+            tuple(column for column in names if column not in given.values())
+            for names in (field.usual_names, field.spare_names)
+        )
+        return field._replace(usual_names=usual, spare_names=spare)
 
     return {name: named(name, field) for name, field in fields.items()}
 
 
 def _numbered(seen: sqlite3.Connection, record: Record) -> Record:
     """A bad row takes its number too, so that mending it renames no other."""
-    document = None if record.fault else digest(record.fields.get("document"))
+    source = record.fields.get("document", record.fields.get("contexts"))
+    document = None if record.fault else digest(source)
     found = seen.execute("SELECT digest, rows FROM documents WHERE id = ?", (record.key,))
     earlier, rows = found.fetchone() or (None, 0)
     if document and earlier and document != earlier:
@@ -177,18 +215,32 @@ def _record(row: Row, position: int, fields: Mapping[str, Field]) -> Record:
         }
     except (ValueError, OSError) as error:
         return Record(row_id, {}, f"row {row.line} {error}")
-    if empty := [name for name, value in values.items() if fields[name].required and not value]:
+    # Contexts may be empty, since a retriever may find nothing.
+    needed = [name for name in values if fields[name].required and not fields[name].instead_of]
+    if empty := [name for name in needed if not values[name]]:
         return Record(row_id, {}, f"row {row.line} has an empty {empty[0]} column")
-    return Record(row_id, {name: value for name, value in values.items() if value}, line=row.line)
+    filled = {name: value for name, value in values.items() if value}
+    for name, value in values.items():
+        if (other := fields[name].instead_of) and other not in filled:
+            filled[name] = value
+        elif other and value:
+            choice = f"give --{name}-column or --{other}-column"
+            return Record(row_id, {}, f"row {row.line} has both {name} and a {other}: {choice}")
+    return Record(row_id, filled, line=row.line)
 
 
-def _find_column(row: Row, name: str, field: Field) -> str | None:
+def _fitting_columns(row: Row, field: Field) -> list[str]:
     found = [column for column in field.usual_names if column in row.cells]
-    if field.first_name_wins and name in found:
-        return name
     # A plain `references` column may well hold gold summaries, or a bibliography.
     if field == OWN_POOL["references"] and "candidates" not in row.cells:
         found = [column for column in found if column != "references"]
+    return found or [column for column in field.spare_names if column in row.cells]
+
+
+def _find_column(row: Row, name: str, field: Field) -> str | None:
+    found = _fitting_columns(row, field)
+    if field.first_name_wins and name in found:
+        return name
     if len(found) > 1:
         raise ValueError(f"has the columns {' and '.join(found)}: give --{name}-column")
     return found[0] if found else None

@@ -1,6 +1,6 @@
 """Summarizes or scores every row of an input, into one JSON Lines file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +20,7 @@ from consum.batch.records import (
     Shard,
     read_records,
 )
+from consum.batch.reports import check_report, write_reports
 from consum.batch.sources import Source
 from consum.batch.workers import OnTally, Pace, Tally, Workers
 from consum_core.wire.api import Request, Response, ScoreRequest, SummarizeRequest
@@ -29,11 +30,16 @@ Task = Literal["summarize", "score"]
 _FIELDS: dict[Task, dict[str, Field]] = {
     "summarize": {"document": DOCUMENT, **OWN_POOL},
     "score": {
-        "summary": SUMMARY,
-        "document": DOCUMENT._replace(required=False),
+        "summary": SUMMARY._replace(spare_names=("answer", "response")),
+        "document": DOCUMENT._replace(required=False, spare_names=("context",)),
+        "contexts": Field(("contexts", "retrieved_contexts"), is_list=True, instead_of="document"),
+        "question": Field(("question",), spare_names=("user_input",)),
         "references": Field(("references", "reference", "highlights", "gold"), is_list=True),
     },
 }
+_NO_PASSAGE = "(empty)"
+"""Stands for a blank passage, so that `[3]` still cites the third; and for none at all, so that a
+refusal counts as one, and anything else is unsupported."""
 
 
 def run_batch(
@@ -45,9 +51,12 @@ def run_batch(
     shard: Shard = ALL,
     pace: Pace | None = None,
     on_progress: OnTally = lambda _: None,
+    reports: Iterable[str | Path] = (),
+    keep: Collection[str] | None = None,
     **options: Any,
 ) -> Tally:
     """Resumes `output` if it exists. `options` are fields of each request, such as `metrics`.
+    `keep` names the input's columns to pass through: by default, all that are not read.
 
     A bad row is written as an error and counted. What would fail every row is raised.
     """
@@ -55,10 +64,14 @@ def run_batch(
     output = Path(output)
     options = checked_options(task, options)
     check_apart(source, output)
+    report_paths = list(map(Path, reports))
+    for path in report_paths:
+        check_apart(source, path)
+        check_report(path, output)
     workers = Workers(pace or Pace())
 
     def records() -> Iterator[Record]:
-        every = read_records(source, _FIELDS[task], documents_repeat=task == "score")
+        every = read_records(source, _FIELDS[task], documents_repeat=task == "score", keep=keep)
         return (record for record in every if record.key in shard)
 
     def pending() -> Iterator[Record]:
@@ -81,9 +94,14 @@ def run_batch(
         on_progress(tally)
         for record, outcome in workers.run(work, pending()):
             rows.write(record, outcome)
-            tally.failed += isinstance(outcome, ConsumError)
-            tally.done += not isinstance(outcome, ConsumError)
+            if isinstance(outcome, ConsumError):
+                tally.failed += 1
+                tally.first_error = tally.first_error or f"id {record.id!r}: {outcome}"
+            else:
+                tally.done += 1
             on_progress(tally)
+        if report_paths:
+            write_reports(report_paths, Path(source.location).name, records(), rows)
     return tally
 
 
@@ -106,4 +124,7 @@ def check_apart(source: Source, output: Path) -> None:
 def _ask(client: Client, task: Task, fields: dict[str, Any]) -> Response:
     if task == "summarize":
         return client.summarize(**fields)
+    if "contexts" in fields:
+        passages = fields.pop("contexts") or [""]
+        fields["documents"] = [p if any(map(str.isalnum, p)) else _NO_PASSAGE for p in passages]
     return client.score(fields.pop("summary"), **fields)

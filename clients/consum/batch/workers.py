@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from multiprocessing.pool import ThreadPool
 from queue import SimpleQueue
@@ -13,6 +13,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponent
 
 from consum.batch.journal import Conflict
 from consum.batch.records import Record
+from consum.batch.verdicts import Verdicts
 from consum_core.wire.errors import ConsumError, InvalidRequest, Overloaded, Unavailable
 
 T = TypeVar("T")
@@ -48,6 +49,10 @@ class Tally:
     """Done by an earlier run."""
     done: int = 0
     failed: int = 0
+    """Error rows. An unsupported summary is none."""
+    verdicts: Verdicts = field(default_factory=Verdicts, compare=False)
+    """Of a batch's rows, those of earlier runs included."""
+    first_error: str | None = field(default=None, compare=False)
 
 
 OnTally = Callable[[Tally], object]
@@ -138,8 +143,8 @@ class Workers:
 def _of_one_row(error: Exception) -> ConsumError:
     if not isinstance(error, ConsumError) or isinstance(error, Conflict):
         raise error
-    field = error.field or ""
-    is_general = field in _OPTIONS_OF_EVERY_ROW or field.startswith("CONSUM_")
+    name = error.field or ""
+    is_general = name in _OPTIONS_OF_EVERY_ROW or name.startswith("CONSUM_")
     if error.status in (401, 403, 404, 405) or (isinstance(error, InvalidRequest) and is_general):
         raise error
     return error

@@ -120,8 +120,7 @@ def _print_claims(
     table.add_column(overflow="fold")
     for claim in claims:
         table.add_row(_VERDICTS[claim.verdict], f"{claim.score:.2f}", plain(claim.text))
-        offset = claim.span[0] if claim.span else 0
-        if wrong := [f"“{claim.text[a - offset : b - offset]}”" for a, b in claim.wrong]:
+        if wrong := [f"“{words}”" for words in claim.wrong_words]:
             table.add_row("", "", plain(f"Wrong: {', '.join(wrong)}", "red"))
         for evidence in claim.evidence:
             start, end = evidence.span

@@ -29,7 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     summaries = [read_text(path) for path in arguments.summary]
     names, source = read_source(arguments.document or [])
-    request = options.given(arguments, ["metrics", "question", "threshold"]) | source
+    request = options.given(arguments, ["metrics", "question"]) | source
+    request |= options.threshold_option(arguments)
     if arguments.reference:
         request["references"] = [read_text(path).strip() for path in arguments.reference]
     with options.open_client(arguments) as client, show_progress() as on_progress:

@@ -12,7 +12,6 @@ _REQUEST_OPTIONS = (
     "format",
     "focus",
     "question",
-    "threshold",
     "generator",
     "num_candidates",
     "num_references",
@@ -90,7 +89,8 @@ def _keywords(text: str) -> list[str]:
 
 def request_options(arguments: argparse.Namespace) -> dict[str, Any]:
     controls = options.given(arguments, _CONTROLS)
-    return options.given(arguments, _REQUEST_OPTIONS) | ({"controls": controls} if controls else {})
+    request = options.given(arguments, _REQUEST_OPTIONS) | options.threshold_option(arguments)
+    return request | ({"controls": controls} if controls else {})
 
 
 def run(arguments: argparse.Namespace) -> int:

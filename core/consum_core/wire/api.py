@@ -154,6 +154,15 @@ class Claim(Response):
     wrong: list[Span] = []
     """The words at fault in a failing claim: in the summary, or in `text` if `span` is null."""
 
+    @property
+    def wrong_words(self) -> list[str]:
+        offset = self.span[0] if self.span else 0
+        return [self.text[start - offset : end - offset] for start, end in self.wrong]
+
+    def __str__(self) -> str:
+        words = ", ".join(f"“{words}”" for words in self.wrong_words)
+        return f"{self.verdict.replace('_', ' ')}{words and f' ({words})'}: {self.text}"
+
 
 class Skipped(Response):
     """A part that asserts nothing, such as a greeting or a table's header. It is not checked."""

@@ -1,8 +1,6 @@
 """Tables, lists and figures, as terminal text, Markdown, CSV or a page that needs no network."""
 
 import base64
-import csv
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -12,13 +10,11 @@ import jinja2
 from rich import box, table
 from rich.console import Console
 
+from consum.batch.reports.inert import markdown, one_line, write_csv
 from consum_core.wire.errors import InvalidRequest
 
 PAGE, MARKDOWN = "report.html", "report.md"
 _WRAP_LABELS_AT = 32
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_MARKDOWN = re.compile(r"[\\`*<>|&]|\](?=[(\[])|(?<!\w)_|_(?!\w)")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 
 @dataclass
@@ -56,9 +52,9 @@ def write_report(
 
 
 def print_section(section: Section, console: Console) -> None:
-    console.print(f"\n{_one_line(section.title)}", style="bold", markup=False)
+    console.print(f"\n{one_line(section.title)}", style="bold", markup=False)
     if section.table:
-        header, *rows = [list(map(_one_line, row)) for row in section.table]
+        header, *rows = [list(map(one_line, row)) for row in section.table]
         widths = [max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)]
         widths[0] = min(widths[0], _WRAP_LABELS_AT)
         for columns in _fitting(widths, console.width):
@@ -71,7 +67,7 @@ def print_section(section: Section, console: Console) -> None:
                 grid.add_row(*(row[index] for index in columns))
             console.print(grid, markup=False, highlight=False)
     for note in section.notes:
-        console.print(f"- {_one_line(note)}", markup=False, highlight=False, soft_wrap=True)
+        console.print(f"- {one_line(note)}", markup=False, highlight=False, soft_wrap=True)
 
 
 def _fitting(widths: Sequence[int], available: int) -> list[list[int]]:
@@ -85,16 +81,13 @@ def _fitting(widths: Sequence[int], available: int) -> list[list[int]]:
 
 
 def to_markdown(title: str, sections: Iterable[Section]) -> str:
-    def text(content: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", _one_line(content))
-
-    blocks = [f"# {text(title)}"]
+    blocks = [f"# {markdown(title)}"]
     for section in sections:
-        lines = [f"| {' | '.join(map(text, row))} |" for row in section.table]
+        lines = [f"| {' | '.join(map(markdown, row))} |" for row in section.table]
         if lines:
             lines.insert(1, "|---|" + "--:|" * (len(section.table[0]) - 1))
-        notes = [f"- {text(note)}" for note in section.notes]
-        blocks += [f"## {text(section.title)}", "\n".join(lines), "\n".join(notes)]
+        notes = [f"- {markdown(note)}" for note in section.notes]
+        blocks += [f"## {markdown(section.title)}", "\n".join(lines), "\n".join(notes)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -103,18 +96,3 @@ def to_html(title: str, sections: Iterable[Section]) -> str:
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     template = files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(title=title, sections=sections)
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would run gets an apostrophe. Numbers stay numbers."""
-
-    def inert(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-    with path.open("w", encoding="utf-8", newline="") as file:
-        # With text quoted, a spreadsheet that splits at semicolons finds no new cell inside one.
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
-
-
-def _one_line(text: str) -> str:
-    return _CONTROL.sub(" ", text)
