@@ -60,6 +60,29 @@ def numbered(body):
     return completion(*(f"Ferry {body['seed'] + row} will stop." for row in range(body["n"])))
 
 
+def thinker(style, answer):
+    """A reasoning model that needs 1,000 tokens, and shows its thoughts as one server does."""
+    thoughts = "Step 1 is to read it. Then I think."
+
+    def reply(body):
+        ends = body["max_tokens"] >= 1000
+        said = f"</think>\n{answer}" if ends else ""
+        if style == "refuses" and not ends:
+            return refusal("Could not finish the message because max_tokens was reached.")
+        inline = {"tagged": f"<think>{thoughts}{said}", "unmarked": f"{thoughts}{said}"}
+        content = inline.get(style, answer if ends else "The" if style == "hidden" else "")
+        status, whole = completion(
+            *[content] * body["n"], finish_reason="stop" if ends else "length"
+        )
+        if style == "apart":
+            whole["choices"][0]["message"]["reasoning_content"] = thoughts
+        if style == "hidden":
+            whole["usage"]["total_tokens"] = 500
+        return status, whole
+
+    return reply
+
+
 class ScriptedLlm(ThreadingHTTPServer):
     """`answer` takes a chat request's body, and gives (status, body[, headers]) or None to hang."""
 
@@ -67,6 +90,7 @@ class ScriptedLlm(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.cards = [{"id": "scripted"}]
+        self.listing = lambda: (200, {"data": self.cards})
         self.answer = numbered
         self.requests, self.keys = [], []
         self.hanging, self.hung_up = threading.Event(), threading.Event()
@@ -74,7 +98,7 @@ class ScriptedLlm(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._reply(200, {"data": self.server.cards})
+        self._reply(*self.server.listing())
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -17,13 +17,16 @@ def llm():
 @pytest.fixture
 def generate(llm):
     """Runs the `llm` generator. Each option is a field of the task, or else a setting."""
+    generators = {}
 
     def run(**options):
         task = {"generator": "llm", "document": NOTICE, "num_candidates": 1, "num_references": 0}
         task |= {
             name: options.pop(name) for name in [*options] if name in GenerateTask.model_fields
         }
-        runtime = Runtime(Settings(**{"llm_url": llm.url} | options))
-        return LlmGenerator("llm", runtime).generate(GenerateTask(**task))
+        if (key := str(options)) not in generators:  # It remembers what its server refused.
+            runtime = Runtime(Settings(**{"llm_url": llm.url} | options))
+            generators[key] = LlmGenerator("llm", runtime)
+        return generators[key].generate(GenerateTask(**task))
 
     return run

@@ -30,12 +30,14 @@ def test_pool_sizes(given, sizes):
 
 
 def test_a_set_generator_stays_the_default():
-    assert Settings(llm_url=URL, generator="bart").generator == Settings().generator == "bart"
+    assert Settings(llm_url=URL, generator="bart").generator == "bart"
 
 
 def test_bart_keeps_the_profiles_pool_and_the_key_stays_secret(llm, tiny_settings):
     key = "sk-seaweed-4711"
-    with serve(**tiny_settings, profile="full", llm_url=llm.url, llm_api_key=key) as server:
+    with serve(
+        **tiny_settings | {"generator": ""}, profile="full", llm_url=llm.url, llm_api_key=key
+    ) as server:
         by_llm = server.post("/summarize", document=NOTICE).json()
         by_bart = server.post("/summarize", document=NOTICE, generator="bart").json()
         assert "|candidates:4|references:candidates|" in by_llm["signature"]

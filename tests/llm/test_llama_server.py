@@ -13,6 +13,7 @@ from consum_core.wire.errors import Unavailable
 from consum_services.runtime.llm.chat import as_data
 
 KEY = "sk-seaweed-4711"
+UNSET = {"generator": ""}
 OPTIONS = ("--parallel", "2", "--ctx-size", "1024", "--api-key", KEY)
 
 
@@ -29,7 +30,7 @@ def settings_for(llama):
 
 @pytest.fixture(scope="module")
 def server(llama, tiny_settings):
-    with serve(**tiny_settings, **settings_for(llama)) as server:
+    with serve(**tiny_settings | UNSET, **settings_for(llama)) as server:
         yield server
 
 
@@ -43,20 +44,21 @@ def test_the_llm_is_the_default_and_fizz_decomposes_through_it(server):
     assert any("ferry" in candidate["text"].lower() for candidate in answer["candidates"])
     assert 1 < len(answer["candidates"]) <= 4
     assert "|references:candidates|" in answer["signature"]
-    assert "llm|v:1|model:smollm2.gguf|engine:llamacpp|context:512|" in answer["signature"]
+    assert "llm|v:2|model:smollm2.gguf|engine:llamacpp|context:512|" in answer["signature"]
     assert "|llm:smollm2.gguf|" in answer["scores"]["fizz"]["signature"]
     assert KEY not in response.text + server.log.read_text()
 
 
 def test_usage_counts_every_answer_of_a_call(llama, generate):
     options = settings_for(llama) | {"llm_max_tokens": 4, "profile": "paper"}
+    generate(**options)  # The first answer to be cut costs a call that asks if the model thinks.
     assert generate(**options, num_candidates=2).usage.completion_tokens == 8
 
 
 def test_a_document_beyond_the_context_fills_it(llama, generate):
     assert len(tokens(llama, ARTICLE)) > 512
     pool = generate(**settings_for(llama), document=ARTICLE)
-    assert pool.coverage == 1 and pool.candidates
+    assert 0.2 < pool.coverage < 512 / len(tokens(llama, ARTICLE)) and pool.candidates
     assert 370 < pool.usage.prompt_tokens < 512
 
 
@@ -83,7 +85,9 @@ def wait_until_busy(llama, pending):
 def test_a_fault_in_mid_request_is_a_503_naming_the_llm(tiny_settings, fault, says):
     with (
         llama_server("--ctx-size", "2048") as llama,
-        serve(**tiny_settings, llm_url=f"{llama.url}/v1", llm_silence_s=4, llm_retries=1) as server,
+        serve(
+            **tiny_settings | UNSET, llm_url=f"{llama.url}/v1", llm_silence_s=4, llm_retries=1
+        ) as server,
         ThreadPoolExecutor(1) as thread,
     ):
         pending = thread.submit(server.post, "/summarize", document=ARTICLE)

@@ -2,12 +2,12 @@
 
 import pytest
 from nltk.tokenize.punkt import PunktParameters, save_punkt_params
-from tests.llm_servers import completion, refusal, scripted_llm
+from tests.llm_servers import completion, refusal, scripted_llm, thinker
 from tests.samples import NOTICE
 from tests.servers import free_port
 
 from consum_core.settings import checkpoints
-from consum_core.wire.errors import TooLarge
+from consum_core.wire.errors import TooLarge, Unavailable
 
 SENTENCES = [f"Barge {n} left the quay with {n * 7} crates." for n in range(6)]
 FACTS = ["Barge 1 had crates.", "Barges 2 and 3 left.", "Barge 0 sank.", "Barge 5 had 99 crates."]
@@ -65,16 +65,24 @@ def test_facts_that_the_summary_does_not_state_are_dropped(load, score, llm):
 
 
 @pytest.mark.parametrize(
-    ("reply", "truncated"),
+    "reply",
     [
-        (completion("- The ferry took", finish_reason="length"), True),
-        (refusal("exceeds the available context size"), False),
+        completion("- The ferry took", finish_reason="length"),
+        refusal("exceeds the available context size"),
     ],
 )
-def test_a_sentence_that_the_llm_cannot_finish_is_checked_whole(load, score, llm, reply, truncated):
+def test_a_sentence_that_the_llm_cannot_finish_is_checked_whole(load, score, llm, reply):
     llm.answer = lambda _: reply
     [result] = score(load("fizz", llm_url=llm.url), FACTS[0], document=NOTICE)
-    assert ([claim.text for claim in result.claims], result.truncated) == (FACTS[:1], truncated)
+    assert ([claim.text for claim in result.claims], result.truncated) == (FACTS[:1], True)
+
+
+def test_a_reasoning_model_gets_room_to_answer_or_is_an_error(load, score, llm):
+    llm.answer = thinker("apart", "- Barge 1 had crates.")
+    [result] = score(load("fizz", llm_url=llm.url), FACTS[0], document=NOTICE)
+    assert not result.truncated and llm.requests[-1]["max_tokens"] == 256 + 4096
+    with pytest.raises(Unavailable, match="CONSUM_LLM_THINKING_TOKENS"):
+        score(load("fizz", llm_url=llm.url, llm_thinking_tokens=10), FACTS[0], document=NOTICE)
 
 
 def test_too_many_sentences_are_refused_before_the_llm_is_paid(load, score, llm):

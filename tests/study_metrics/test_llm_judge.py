@@ -1,7 +1,7 @@
 """`flan-judge` with a scripted LLM."""
 
 import pytest
-from tests.llm_servers import completion, refusal, scripted_llm
+from tests.llm_servers import completion, refusal, scripted_llm, thinker
 from tests.samples import NOTICE, TRUE_SUMMARY
 
 from consum_core.wire.errors import TooLarge, Unavailable
@@ -45,3 +45,8 @@ def test_no_rating_is_an_error_and_not_a_score(bench, llm):
     llm.answer = lambda _: completion("I would rather not say.")
     with pytest.raises(Unavailable, match="gave no rating"):
         bench(llm_url=llm.url).score("flan-judge", TRUE_SUMMARY, document=NOTICE)
+
+
+def test_a_reasoning_model_rates_by_its_answer_and_not_its_thoughts(bench, llm):
+    llm.answer = thinker("unmarked", "5")
+    assert bench(llm_url=llm.url).score("flan-judge", TRUE_SUMMARY, document=NOTICE)[0].score == 5

@@ -1,6 +1,14 @@
 """How to reach the LLM, which generators and metrics share."""
 
-from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    JsonValue,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+)
 
 from consum_core.settings.base import SettingsGroup
 
@@ -13,7 +21,12 @@ class LlmSettings(SettingsGroup):
     llm_api_key: SecretStr | None = None
     """The key of that server."""
     llm_context_tokens: int | None = Field(None, ge=256)
-    """The LLM's context length, for a server that cuts a long prompt instead of refusing it."""
+    """The LLM's context length, for a server that does not state it."""
+    llm_extra_fields: dict[str, JsonValue] = Field(default_factory=dict)
+    """A JSON object to add to every call, such as `{"reasoning_effort": "low"}`. A null leaves one
+    of ConSUM's own fields out."""
+    llm_thinking_tokens: PositiveInt = 4096
+    """What a reasoning model gets beyond its answer's tokens, up to a third of its context."""
     llm_concurrency: PositiveInt = 8
     """Calls to the LLM that one request has open at a time."""
     llm_retries: int = Field(3, ge=0, le=10)
@@ -29,6 +42,13 @@ class LlmSettings(SettingsGroup):
         if text and ((url := HttpUrl(text)).username or url.password or url.query):
             raise ValueError("must hold no credentials or query: use CONSUM_LLM_API_KEY")
         return text
+
+    @field_validator("llm_extra_fields")
+    @classmethod
+    def _leaves_the_call_intact(cls, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if fields.keys() & {"model", "messages", "n", "stream"}:
+            raise ValueError("can't set model, messages, n or stream")
+        return fields
 
     @field_validator("llm_api_key")
     @classmethod

@@ -46,7 +46,12 @@ class LlmJudge(StudyMetric):
         server, samples = self._llm.server(), self.config.llm_judge_samples
         context = server.context_tokens or "unknown"
         return signature(
-            "llm-judge", version=1, llm=server.checkpoint, samples=samples, context=context
+            "llm-judge",
+            version=1,
+            llm=server.checkpoint,
+            samples=samples,
+            context=context,
+            **server.dialect.signed(),
         )
 
     def warm_up(self) -> None:
@@ -70,7 +75,8 @@ class LlmJudge(StudyMetric):
             return max(await asyncio.gather(*(self._rate(chat, part, summary) for part in parts)))
         found = (_RATING.search(answer.text) for answer in answers)
         if not (ratings := [min(5.0, float(rating[0])) for rating in found if rating]):
-            raise unavailable(f"gave no rating from 1 to 5 within {_ANSWER_TOKENS} tokens.")
+            after = " and CONSUM_LLM_THINKING_TOKENS" if chat.server.dialect.thinks else ""
+            raise unavailable(f"gave no rating from 1 to 5 within {_ANSWER_TOKENS} tokens{after}.")
         return fmean(ratings)
 
     def _question(self, document: str, summary: str) -> Question:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from consum_core.text.layout import LIST_MARKER
 from consum_core.wire.api import Usage
 from consum_services.runtime.llm.chat import Chat, Llm, Question, as_data
+from consum_services.runtime.llm.connection import unavailable
 from consum_services.runtime.llm.server import Sampling, Server
 from consum_services.runtime.llm.wire import Choice, ContextOverflow, Message
 
@@ -64,7 +65,9 @@ async def _ask(chat: Chat, sentence: str) -> Decomposed:
     try:
         [answer] = await chat.ask(Question(messages, Sampling(temperature=0), MAX_TOKENS))
     except ContextOverflow:
-        return Decomposed([sentence], truncated=False)
+        return Decomposed([sentence], truncated=True)
+    if answer.ran_out and not answer.text:
+        raise unavailable("thought until its tokens ran out. Raise CONSUM_LLM_THINKING_TOKENS.")
     # A sentence that yields nothing stands as its own fact, so that it is still checked.
     return Decomposed(_fact_lines(answer) or [sentence], answer.was_cut)
 

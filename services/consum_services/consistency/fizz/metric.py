@@ -76,11 +76,12 @@ class Fizz(Metric):
         """Never `published`: the prompt, and so the facts, are not the authors'."""
         return signature(
             self.name,
-            version=1,
+            version=2 if server else 1,
             nli=self.runtime.identity("fizz_model"),
             precision=self.runtime.precision("fizz_model"),
             llm=server.checkpoint if server else "none",
             splitter=self._splitter.name,
+            **server.dialect.signed() if server else {},
         )
 
     def _summary_sentences(self, summary: str) -> list[Statement]:

@@ -8,9 +8,10 @@ from functools import partial
 from consum_core.wire.api import Usage
 from consum_core.wire.internal import GenerateTask, Pool
 from consum_core.wire.signature import Signature, signature
-from consum_services.generator.fitting.condense import condense
+from consum_services.generator.fitting.condense import condense, share_kept
 from consum_services.generator.llm.prompt import messages_for, summary_in
 from consum_services.generator.llm.settings import LlmGeneratorSettings
+from consum_services.generator.llm.shape import shaped
 from consum_services.runtime.job import current_job
 from consum_services.runtime.llm.chat import Chat, Llm, Question
 from consum_services.runtime.llm.connection import unavailable
@@ -21,6 +22,7 @@ from consum_services.runtime.plugins import Generator
 
 _MOST_CHARS_PER_TOKEN = 4.8
 """A first guess, on the high side for English, where the server gives no count."""
+_TOKENS_PER_WORD_ASKED = 2
 _MIN_DOCUMENT_CHARS = 100
 _MAX_FITTINGS = 24
 
@@ -28,6 +30,7 @@ _MAX_FITTINGS = 24
 class LlmGenerator(Generator):
     config: LlmGeneratorSettings
     takes_instructions = True
+    takes_shape = True
 
     def __init__(self, name: str, runtime: Runtime) -> None:
         super().__init__(name, runtime)
@@ -41,15 +44,16 @@ class LlmGenerator(Generator):
         server, usage = self._llm.server(), Usage()
         text, answers = self._read(task, server, usage)
         candidates, references = (
-            [summary for answer in some if (summary := summary_in(answer, self._as_in_paper))]
+            shaped([s for answer in some if (s := summary_in(answer, self._as_in_paper))], task)
             for some in answers
         )
         if task.num_candidates and not candidates:
-            raise unavailable("wrote no whole sentence. CONSUM_LLM_MAX_TOKENS may be too low.")
+            limit = f"CONSUM_LLM_{'THINKING' if server.dialect.thinks else 'MAX'}_TOKENS"
+            raise unavailable(f"wrote no whole sentence. {limit} may be too low.")
         return Pool(
             candidates=candidates,
             references=references,
-            coverage=len(text) / len(task.document) if self._as_in_paper else 1.0,
+            coverage=self._coverage(task.document, text),
             usage=usage,
             signature=self._signature(server),
         )
@@ -59,7 +63,7 @@ class LlmGenerator(Generator):
         config = self.config
         return signature(
             self.name,
-            version=1,
+            version=2,
             model=server.checkpoint,
             engine=server.engine,
             context=server.context_tokens or "unstated",
@@ -70,6 +74,7 @@ class LlmGenerator(Generator):
             top_p=config.llm_top_p,
             candidates="nucleus",
             references=f"epsilon({config.epsilon})" if server.has_epsilon else "nucleus",
+            **server.dialect.signed(),
         )
 
     def _read(
@@ -78,50 +83,64 @@ class LlmGenerator(Generator):
         """Only the server knows its tokenizer, so it is offered the whole document first, and then
         less until it fits. -> the text that it read, and its answers to each question"""
         text = task.document
-        for _ in range(_MAX_FITTINGS):
+        for failures in range(_MAX_FITTINGS):
             questions = self._questions(task, text, server)
             current_job().report("generate")
             try:
                 return text, self._llm.run(server, partial(_ask_all, questions), usage)
             except ContextOverflow as overflow:
-                overflow.context = overflow.context or server.context_tokens
-                budget = _fitting_chars(len(text), questions[0], overflow)
+                budget = _fitting_chars(len(text), questions[0], server, overflow, failures)
             if budget < _MIN_DOCUMENT_CHARS:
                 break
-            text = self._shortened(task.document, budget)
+            text = self._shortened(task, budget)
         raise unavailable("has too small a context for the prompt and any of the document.")
 
-    def _shortened(self, document: str, chars: int) -> str:
+    def _shortened(self, task: GenerateTask, chars: int) -> str:
         if self._as_in_paper:
-            return document[:chars]
-        return condense(document, chars, lambda sentences: [len(s) + 1 for s in sentences])
+            return task.document[:chars]
+        return condense(task.document, chars, _lines_chars, focus=task.focus or "")
+
+    def _coverage(self, document: str, text: str) -> float:
+        return len(text) / len(document) if self._as_in_paper else share_kept(document, text)
 
     def _questions(self, task: GenerateTask, text: str, server: Server) -> list[Question]:
         """-> for candidates, and for pseudo-references"""
         config = self.config
-        messages = messages_for(task, text, self._as_in_paper)
+        documents = task.documents if text == task.document else [text]
+        messages = messages_for(task, documents, self._as_in_paper)
+        for_words = _TOKENS_PER_WORD_ASKED * (task.words or 0)
+        if server.context_tokens:
+            for_words = min(for_words, server.context_tokens // 3)
+        max_tokens = max(config.llm_max_tokens, for_words)
         nucleus = Sampling(config.llm_temperature, config.llm_top_k, config.llm_top_p)
         epsilon = replace(nucleus, epsilon=config.epsilon) if server.has_epsilon else nucleus
         # Rows count on from their question's seed, so neighbouring request seeds must lie apart.
         seeds = random.Random(task.seed)
         return [
-            Question(messages, sampling, config.llm_max_tokens, count, seeds.getrandbits(30))
+            Question(messages, sampling, max_tokens, count, seeds.getrandbits(30))
             for sampling, count in [(nucleus, task.num_candidates), (epsilon, task.num_references)]
         ]
+
+
+def _lines_chars(sentences: list[str]) -> list[int]:
+    return [len(sentence) + 1 for sentence in sentences]
 
 
 async def _ask_all(questions: list[Question], chat: Chat) -> list[list[Choice]]:
     return await asyncio.gather(*map(chat.ask, questions))
 
 
-def _fitting_chars(text_chars: int, question: Question, overflow: ContextOverflow) -> int:
-    """How much of the document to try next, after `text_chars` of it proved too much."""
-    if not overflow.context:
+def _fitting_chars(
+    text_chars: int, question: Question, server: Server, overflow: ContextOverflow, failures: int
+) -> int:
+    """How much of the document to try next, after `text_chars` of it proved too much. With no count
+    to go by, the steps grow with the earlier `failures`: figures take three times the tokens."""
+    if not (context := overflow.context or server.context_tokens):
         return int(0.7 * text_chars)
-    room = overflow.context - question.answer_room(overflow.context)
+    room = context - question.answer_room(context) - server.thinking_tokens(context)
     prompt_chars = sum(len(message["content"]) for message in question.messages)
     if overflow.prompt:
         fitting = 0.98 * prompt_chars * min(room / overflow.prompt, 1)
     else:
-        fitting = min(0.9 * prompt_chars, room * _MOST_CHARS_PER_TOKEN)
+        fitting = min(max(0.6, 0.9 ** (1 + failures)) * prompt_chars, room * _MOST_CHARS_PER_TOKEN)
     return int(fitting) - (prompt_chars - text_chars)

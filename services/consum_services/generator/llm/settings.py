@@ -16,7 +16,7 @@ class LlmGeneratorSettings(SamplingSettings, PaperSettings):
     llm_top_k: int = Field(50, ge=0)
     """vLLM and llama.cpp sample among this many tokens; 0 is all."""
     llm_max_tokens: PositiveInt = 500
-    """The most tokens in one summary by the LLM."""
+    """The most tokens in one summary by the LLM. A request for more `words` raises it."""
     llm_num_candidates: int = Field(4, ge=1)
     """Candidates from `llm`, whose completions can cost money. A set `num_candidates` fills it."""
     llm_num_references: int = Field(0, ge=0)

@@ -23,6 +23,7 @@ _POLL_S = 0.05
 _PING_INTERVAL_S = 2
 _FIRST_BACKOFF_S = 0.5
 _MAX_BACKOFF_S = 10
+_DOWN = (502, 503, 504)
 _ssl_context = cache(httpx.create_ssl_context)
 
 
@@ -50,6 +51,7 @@ class Connection:
         return asyncio.run(cls(settings)._supervise(work))
 
     async def models(self) -> httpx.Response:
+        """Only a server that is down is an error here: one that works may keep its list back."""
         return await self._send("GET", "models", None, self._settings.llm_silence_s)
 
     async def chat(self, body: dict[str, object]) -> httpx.Response:
@@ -109,6 +111,8 @@ class Connection:
                 unavailable(f"can't be reached ({type(error).__name__}).")
             ) from None
         status, asked_s = response.status_code, _retry_after_s(response)
+        if method == "GET" and status not in _DOWN:
+            return response
         if status in (401, 403):
             raise unavailable(f"answered {status}. Check CONSUM_LLM_API_KEY.")
         if status == 429:

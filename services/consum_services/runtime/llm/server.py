@@ -1,10 +1,13 @@
 """What the LLM server is, and which sampling it can really do."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from consum_core.settings.llm import LlmSettings
+from consum_core.wire.errors import Unavailable
 from consum_services.runtime.llm.connection import Connection, unavailable
+from consum_services.runtime.llm.dialect import Dialect
 from consum_services.runtime.llm.wire import ModelCard, ModelList, is_refusal, parse
 
 _PROBE_S = 5
@@ -40,10 +43,21 @@ class Server:
     engine: str
     context_tokens: int | None
     has_epsilon: bool
+    dialect: Dialect
 
     @property
     def has_top_k(self) -> bool:
         return self.engine in _ENGINE_FIELDS
+
+    @property
+    def may_cut_prompts(self) -> bool:
+        """vLLM and llama.cpp are known to refuse one that is too long."""
+        return self.engine not in _ENGINE_FIELDS
+
+    def thinking_tokens(self, context: int | None) -> int:
+        """What the model gets beyond the tokens for its answer."""
+        most = self.dialect.settings.llm_thinking_tokens if self.dialect.thinks else 0
+        return min(most, context // 3) if context else most
 
     def request_fields(self, sampling: Sampling) -> dict[str, object]:
         top_k, top_p = sampling.top_k, sampling.top_p
@@ -57,24 +71,33 @@ class Server:
         return fields | {"temperature": sampling.temperature, "top_p": top_p}
 
 
-async def discover(connection: Connection, settings: LlmSettings) -> Server:
+async def discover(
+    connection: Connection, settings: LlmSettings, dialects: Mapping[str, Dialect]
+) -> Server:
+    """`dialects` has one for any checkpoint, and keeps it."""
     card = await _model_card(connection, settings.llm_model)
     engine = card.owned_by if card.owned_by in _ENGINE_FIELDS else "other"
-    stated_context = card.max_model_len or (card.meta.n_ctx if card.meta else None)
+    stated_context = (
+        card.max_model_len or card.context_length or (card.meta.n_ctx if card.meta else None)
+    )
     return Server(
         model=card.id,
         checkpoint=card.root or card.id,
         engine=engine,
         context_tokens=settings.llm_context_tokens or stated_context,
         has_epsilon=engine == "vllm" and await _has_epsilon_plugin(connection, card.id),
+        dialect=dialects[card.root or card.id],
     )
 
 
 async def _model_card(connection: Connection, wanted: str | None) -> ModelCard:
     response = await connection.models()
-    if wanted and response.status_code in (404, 405):
-        return ModelCard(id=wanted)  # Some hosted APIs keep no list.
-    cards = parse(response, ModelList).data
+    try:
+        cards = parse(response, ModelList).data
+    except Unavailable:
+        if not wanted:
+            raise
+        return ModelCard(id=wanted)  # Some hosted APIs keep no list, or not for every key.
     # llama.cpp answers to any name with the one model that it has.
     if len(cards) == 1 and (not wanted or cards[0].owned_by == "llamacpp"):
         return cards[0]
