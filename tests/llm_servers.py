@@ -26,10 +26,10 @@ def require_tool_file(name):
 
 
 @contextmanager
-def llama_server(*options):
+def llama_server(*options, model="smollm2.gguf"):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    command = [require_program("llama-server", HINT), "-m", require_tool_file("smollm2.gguf")]
+    command = [require_program("llama-server", HINT), "-m", require_tool_file(model)]
     # One thread: several spin while they wait for each other, which stalls a busy machine.
     command += ["--port", str(port), "--threads", "1", *options]
     with tempfile.NamedTemporaryFile() as log, httpx.Client(base_url=url) as http:

@@ -21,6 +21,8 @@ from tests.snapshots.cases import Bench
 ROW = {
     **dict.fromkeys(["article", "document"], NOTICE),
     **dict.fromkeys(["highlights", "summary", "reference"], TRUE_SUMMARY),
+    "cues": ["ferry/boat & march"],
+    "focus": {"ask": "When will it stop?"},
     "rouge": {"rouge1": 1.0},
     "fenice": 0,
     "fenice_claims": [{"text": TRUE_SUMMARY, "score": 0, "evidence": "DOCUMENT"}],
@@ -40,6 +42,7 @@ SMOKE = {
     "decoding": (f"{ONE} --peer transformers", {}, "our peak memory"),
     "faults": ("", {"REQUESTS": 1, "FAULTS": [signal.SIGKILL], "GATE_OF": ["utility"]}, "503"),
     "gateway": (ONE, {"SECONDS": 1}, " 0 misses"),
+    "llm_server": (f"{ONE} --model smollm2.gguf --shapes bullets", {"WORDS": 10}, "1 of 1 in bul"),
     "metrics": ("ROWS rouge1 menli fizz", {}, "fizz, 1 claim"),
     "nli": ("ROWS --count 2", {}, "tokens/s"),
     "overload": (f"{ONE} --seconds 1", {"OVERLOAD": 1, "LARGE_CHARS": 5000}, "200s"),
