@@ -6,6 +6,11 @@ ARG IMAGE=services
 ARG PIP_EXTRA_INDEX_URL
 ARG PIP_NO_CACHE_DIR=1
 
+# Triton compiles a launcher in C for the GPU's fast paths.
+RUN [ "$IMAGE" = gateway ] || { apt-get update \
+    && apt-get install --yes --no-install-recommends gcc libc6-dev \
+    && rm -rf /var/lib/apt/lists; }
+
 # Dependencies come first, so that a change to the code reuses their layer.
 WORKDIR /src
 COPY pyproject.toml constraints.txt docker/requirements.py ./
@@ -22,7 +27,7 @@ RUN pip install --no-deps .
 RUN useradd --uid 2000 --gid 0 --home-dir /tmp consum && install -d -o 2000 -m 775 /models
 USER 2000:0
 WORKDIR /tmp
-# On a GPU, torch would compile some operators as it runs, and this image has no compiler.
+# On a GPU, torch would compile some operators in the middle of a request.
 ENV HF_HOME=/models HF_HUB_DISABLE_TELEMETRY=1 TORCH_DISABLE_NATIVE_JIT=1
 
 EXPOSE 8000

@@ -26,10 +26,14 @@ install: .venv/installed
 	touch $@
 
 # The deployment checks that are too slow for every commit. It needs Linux and micromamba.
-deploy-check: .venv/installed deploy-tools .tools/bin/kubectl .tools/bin/kube-apiserver .tools/bin/etcd
+deploy-check: .venv/installed deploy-tools .tools/bin/kubectl .tools/bin/kube-apiserver .tools/bin/etcd .tools/vllm
 	$(BIN)/pytest -rs --durations=5 tests/deploy/check_*.py
 
 deploy-tools: .tools/bin/docker-compose .tools/bin/kustomize
+
+.tools/vllm: tests/deploy/vllm-requirements.txt | .venv/installed
+	rm -rf $@
+	$(BIN)/pip install --quiet --no-deps --no-compile --target $@ --requirement $<
 
 # Each program has the conda-forge package that it comes from.
 .tools/bin/docker-compose: PACKAGE = docker-compose=5.5.1

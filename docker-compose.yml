@@ -42,6 +42,8 @@ x-consum: &consum
 x-model-service: &model-service
   <<: *consum
   build: .
+  # Triton loads what it compiles from there, and Docker's default is noexec.
+  tmpfs: ["/tmp:exec"]
   volumes: [models:/models]
   # vLLM sizes its cache by watching the GPU's memory as it starts, so it starts alone.
   depends_on:
@@ -73,9 +75,9 @@ services:
   generator:
     <<: *model-service
     command: serve generator --host 0.0.0.0
-    environment: { <<: *service-settings, CONSUM_WARM: bart }
+    environment: { <<: *service-settings, CONSUM_WARM: writer }
 
-  # `support` is served here, since it and `fenice` can share one NLI model.
+  # `support` and `completeness` are served here too.
   fenice:
     <<: *model-service
     command: serve consistency --host 0.0.0.0

@@ -24,6 +24,8 @@ configMapGenerator:
       - CONSUM_METRICS=fenice,fizz
       - CONSUM_LLM_URL=http://consum-vllm:8000/v1
       - CONSUM_LLM_MODEL=meta-llama/Meta-Llama-3-8B-Instruct
+      # Of its card's memory, which time-slicing does not divide. 0.9 suits a card of its own.
+      - LLM_GPU_SHARE=0.45
       - HF_HUB_OFFLINE=0
 
 # While CONSUM_API_KEYS is empty, the gateway refuses to start.

@@ -9,6 +9,6 @@ spec:
         - name: main
           args: [serve, generator, --host, 0.0.0.0]
           env:
-            - { name: CONSUM_WARM, value: "bart" }
+            - { name: CONSUM_WARM, value: "writer" }
             - { name: CONSUM_DEVICE, value: cuda }
             - { name: CONSUM_ALLOW_NO_KEYS, value: "true" }

@@ -12,6 +12,7 @@ spec:
             - $(CONSUM_LLM_MODEL)
             - --revision=8afb486c1db24fe5011ec46dfbe5b5dccdb575c2
             - --generation-config=vllm
+            - --gpu-memory-utilization=$(LLM_GPU_SHARE)
           env:
             - name: HF_TOKEN
               valueFrom:

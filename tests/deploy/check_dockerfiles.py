@@ -64,7 +64,7 @@ def test_what_the_images_install_does_the_main_job_with_no_torch_in_the_gateway(
 def test_vllm_is_told_to_load_a_plugin_that_is_on_its_path(tmp_path):
     dockerfile = install(compose_services(GPU)["vllm"]["build"], tmp_path)
     [entry_point] = [s["value"] for s in dockerfile.structure if s["instruction"] == "ENTRYPOINT"]
-    module, plugin = json.loads(entry_point)[-1].split(":")
+    module, plugin = json.loads(entry_point)[-1].partition("=")[2].split(":")
     # Importing it would take vLLM.
     find = f"from importlib.util import find_spec; print(find_spec({module!r}).origin, end='')"
     env = {"PYTHONPATH": f"{tmp_path}{dockerfile.envs['PYTHONPATH']}"}

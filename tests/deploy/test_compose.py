@@ -2,7 +2,8 @@ import os
 from unittest import mock
 
 import pytest
-from tests.deploy.rendering import CPU, GPU, MODEL_SERVICES, compose_services
+import yaml
+from tests.deploy.rendering import CPU, GPU, MODEL_SERVICES, ROOT, compose_services
 from tests.plugin_settings import variables
 
 from consum_core.serving.access import check_bind
@@ -64,3 +65,17 @@ def test_the_hub_token_is_a_secret_of_vllm_alone():
     assert [name for name, service in services.items() if "secrets" in service] == ["vllm"]
     [secret] = services["vllm"]["secrets"]
     assert services["vllm"]["environment"]["HF_TOKEN_PATH"] == secret["target"]
+
+
+def test_triton_has_a_compiler_and_may_load_what_it_builds():
+    services = compose_services(GPU)
+    assert [services[name]["tmpfs"] for name in MODEL_SERVICES] == [["/tmp:exec"]] * 5
+    assert services["gateway"]["tmpfs"] == ["/tmp"]
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    assert "gcc libc6-dev" in dockerfile and "--home-dir /tmp" in dockerfile
+
+
+def test_the_offline_recipe_sets_each_variable_that_a_secret_requires():
+    secrets = yaml.safe_load((ROOT / GPU).read_text())["secrets"].values()
+    recipe = (ROOT / "docs/deployment.md").read_text().partition("## With no network")[2]
+    assert all(f"{secret['environment']}=" in recipe for secret in secrets)

@@ -1,6 +1,12 @@
 import kubernetes_validate
 import pytest
-from tests.deploy.rendering import GPU, MODEL_SERVICES, compose_services, manifests
+from tests.deploy.rendering import (
+    GPU,
+    MODEL_SERVICES,
+    compose_services,
+    manifests,
+    vllm_command_lines,
+)
 
 from consum_core.settings import Settings
 
@@ -55,6 +61,7 @@ def test_each_service_budget_and_autoscaler_points_at_its_own_pods(objects, pods
 def test_pods_run_what_the_compose_file_runs(objects, pods):
     services = compose_services(GPU, CONSUM_API_KEYS="secret")
     [shared] = [item["data"] for item in objects if item["kind"] == "ConfigMap"]
+    shared = {name: value for name, value in shared.items() if name != "LLM_GPU_SHARE"}
     assert set(pods) == set(services)
     for app in ("gateway", *MODEL_SERVICES):
         [container] = pods[app]["spec"]["containers"]
@@ -62,9 +69,13 @@ def test_pods_run_what_the_compose_file_runs(objects, pods):
         settings = {name: v.replace("//consum-", "//") for name, v in (shared | own).items()}
         assert container["args"] == services[app]["command"]
         assert settings == services[app]["environment"]
-    model, *options = pods["vllm"]["spec"]["containers"][0]["args"]
-    assert model == "$(CONSUM_LLM_MODEL)"
-    assert set(options) <= set(services["vllm"]["command"])
+
+
+def test_vllm_gets_the_same_share_and_options_as_in_compose_each_joined_to_its_value():
+    lines = vllm_command_lines()
+    assert lines["kubernetes"] == lines["compose"]
+    assert "--gpu-memory-utilization=0.45" in lines["kubernetes"]
+    assert all("=" in word for word in lines["compose"] if word.startswith("-"))
 
 
 def test_a_stopping_container_has_time_to_drain(pods):
