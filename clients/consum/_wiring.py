@@ -1,6 +1,8 @@
 """Builds the apps. Only this module of the clients imports the gateway and the services."""
 
 import gc
+import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any, Literal
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from consum_services.runtime.models.loader import Runtime
 
 # What the environment says of these is meant for servers.
-_NOT_A_SERVER = {"api_keys": (), "rate_limit": None, "redis_url": None}
+_NOT_A_SERVER = {"api_keys": (), "rate_limit": None, "redis_url": None, "max_wait_s": 0}
 
 
 @contextmanager
@@ -86,8 +88,9 @@ def _service(role: Role, runtime: "Runtime", warm: Sequence[str]) -> FastAPI:
     from consum_services.installed import SERVICES
 
     app: FastAPI = SERVICES[role].create_app(runtime, warm)
-    if warm:  # Not when embedded: that process's collector is its owner's.
+    if warm:  # Not when embedded: that process's collector and its life are its owner's.
         app.state.when_warm = _freeze_heap
+        app.state.when_broken = _end_process
     return app
 
 
@@ -95,6 +98,11 @@ def _freeze_heap() -> None:
     """A full collection of torch's and transformers' objects stops every thread for 200 ms."""
     gc.collect()
     gc.freeze()
+
+
+def _end_process() -> None:
+    """For its supervisor to start it again. The requests that it has get a moment to be failed."""
+    threading.Timer(1, os._exit, [1]).start()
 
 
 def _in_background(app: FastAPI, role: str, stack: ExitStack) -> str:

@@ -37,7 +37,7 @@ def create_app(settings: Settings, local_roles: Sequence[Role] = ()) -> FastAPI:
     app.state.catalog = catalog
     app.state.cache = cache
     app.state.flights = Flights()
-    app.state.admission = Admission("gateway", settings.max_queue)
+    app.state.admission = Admission("gateway", settings.max_queue, settings.max_wait_s)
     app.add_middleware(BodyLimit, max_bytes=settings.max_body_bytes)
     if settings.rate_limit:
         app.add_middleware(RateLimit, rate=settings.rate_limit)

@@ -19,8 +19,6 @@ Result = TypeVar("Result", bound=BaseModel)
 UNIX_SCHEME = "unix://"
 # A working service sends a heartbeat every second, so this much silence is a fault.
 _TIMEOUT = httpx.Timeout(10, connect=3)
-# Describing a model may mean hashing its folder or asking the hub for its revision.
-_DESCRIBE_TIMEOUT = httpx.Timeout(12, connect=3)
 
 
 class ServiceClient:
@@ -79,7 +77,8 @@ class ServiceClient:
 
     async def _get(self, path: str, reply: TypeAdapter[T]) -> T:
         with self._as_unavailable():
-            response = await self._http.get(path, timeout=_DESCRIBE_TIMEOUT)
+            while (response := await self._http.get(path)).status_code == httpx.codes.ACCEPTED:
+                pass  # The service has waited a while, and is still at it.
             await self._check(response)
             return reply.validate_json(response.content)
 

@@ -134,7 +134,9 @@ def test_a_service_becomes_ready_once_its_model_can_be_loaded(tiny_settings, tmp
     # Were `warm` ignored, the missing `nli_model` would be loaded for `support` too.
     settings = {"warm": "menli", "menli_model": model, "nli_model": tmp_path}
     with serve(wait_for="/healthz", **settings) as server:
-        wait_until(lambda: "CONSUM_MENLI_MODEL" in server.http.get("/readyz").text)
+        wait_until(lambda: "CONSUM_MENLI_MODEL" in server.log.read_text())
+        probe = server.http.get("/readyz")
+        assert probe.json()["detail"] == "A model has failed to load. The log says why."
         shutil.copytree(tiny_settings["nli_model"], model, dirs_exist_ok=True)
         server.wait_for("/readyz", timeout_s=120)
 

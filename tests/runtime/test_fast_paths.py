@@ -124,6 +124,16 @@ def test_every_kind_of_search_gives_the_plain_tokens_in_static_steps(tiny_settin
     assert [search.results for search in fast] == [search.results for search in plain]
 
 
+def test_a_request_with_another_ngram_rule_takes_plain_steps(tiny_settings):
+    def results(**options):
+        runtime, engine = load_engine(tiny_settings, **options, decoding_cache_bytes=10**6)
+        rules = replace(engine.rules, no_repeat_ngram_size=1)
+        engine.decode([0, 9, 2], [search := BeamSearch(rules, 1, 2)], rules, runtime.worker)
+        return search.results
+
+    assert results(**FAST) == results()
+
+
 def test_a_request_beyond_the_static_cache_is_refused_by_its_setting(tiny_settings):
     runtime, engine = load_engine(tiny_settings, **FAST, decoding_cache_bytes=512 * 50)
     with pytest.raises(Unavailable, match="CONSUM_DECODING_CACHE_BYTES"):

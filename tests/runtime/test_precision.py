@@ -1,5 +1,6 @@
 import pytest
 import torch
+import transformers
 from tests.samples import FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
 from consum_core.settings import Settings
@@ -27,9 +28,8 @@ HALF, FULL = "bfloat16", "float32"
     [
         (True, {}, [HALF, HALF, HALF, FULL, FULL]),
         (False, {}, [FULL] * 5),
-        (True, {"nli_model": "some/other"}, [HALF, FULL, FULL, FULL, FULL]),
+        (True, {"nli_model": "some/other"}, [HALF, HALF, FULL, FULL, FULL]),
         (True, {"profile": "paper"}, [FULL] * 5),
-        (True, {"device": "cuda"}, [FULL] * 5),
         (True, {"precision": FULL}, [FULL] * 5),
         (False, {"precision": HALF}, [HALF] * 5),
     ],
@@ -38,6 +38,14 @@ def test_only_what_was_checked_defaults_to_bfloat16(monkeypatch, has_instruction
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_instructions})
     runtime = Runtime(Settings(**{"device": "cpu"} | given))
     assert [runtime.configured(group).precision(use) for use, group in USES.items()] == expected
+
+
+def test_t5_which_overflows_in_float16_gets_bfloat16(tiny_settings, tmp_path):
+    transformers.T5Config().save_pretrained(tmp_path)
+    settings = Settings(**tiny_settings | {"nli_model": str(tmp_path)}, precision="float16")
+    runtime = Runtime(settings).configured(BartSettings)
+    assert runtime.weights("nli_model").dtype == torch.bfloat16
+    assert (runtime.precision("nli_model"), runtime.precision("bart_model")) == (HALF, "float16")
 
 
 def test_bfloat16_agrees_with_float32_and_does_not_depend_on_the_batch():

@@ -28,7 +28,7 @@ class SettingsGroup(BaseSettings):
     )
 
     profile: Profile = "quick"
-    """Picks models and request defaults. Unset, it is `full` where torch finds a GPU."""
+    """Picks models and request defaults. Unset, it is `full` on a GPU of 16 GB or more."""
 
     profiles: ClassVar[ProfileDefaults] = {}
     """The defaults that a profile changes. They add to those of the base classes."""

@@ -30,18 +30,17 @@ Secrets = Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(split_at_co
 
 class ServingSettings(SettingsGroup):
     device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
-    """`cpu`, `cuda` or `cuda:N`. Unset, it is the first GPU if there is one."""
+    """`cpu`, `cuda` or `cuda:N`. Unset, it is the first GPU that is fit for the models."""
     precision: Precision | None = None
-    """The arithmetic of all models' matrix products. Unset, it is `float32`, but `bfloat16` for
-    the default BART models and the base NLI model of `support` and `menli`, on a CPU with
-    AVX-512 BF16."""
+    """The arithmetic of all models' matrix products. Unset, it is `bfloat16` for the default
+    models on a CPU with AVX-512 BF16, and where it passes its trial on a GPU; else `float32`."""
     nli_batch_tokens: PositiveInt | None = None
     """Tokens in one NLI batch. Unset, it is 1,024 on a CPU and 16,384 on a GPU."""
     decoding_cache_bytes: PositiveInt | None = None
     """Memory for the keys and values of the requests that one BART model decodes together. Unset,
-    it is 500 MB, and a larger request runs alone. The GPU's fast paths set aside 6 GB."""
-    gpu_fast_paths: bool = False
-    """Use fused attention and CUDA graphs. They need a GPU, and have not yet run on one."""
+    it is 500 MB, and a larger request runs alone. The GPU's fast paths set aside 1.5 to 6 GB."""
+    gpu_fast_paths: bool | None = None
+    """Fused attention and CUDA graphs. Unset, a model uses them if they pass their trial."""
     generator_url: ServiceUrl | None = None
     """The generator service. Unset, `consum serve` runs it in its own process."""
     consistency_url: ServiceUrl | None = None
@@ -71,6 +70,9 @@ class ServingSettings(SettingsGroup):
     max_queue: PositiveInt = 32
     """Requests that a gateway or a service works on at a time, and as many small ones again. More
     get a 429. Batch requests may fill half."""
+    max_wait_s: NonNegativeInt = 30
+    """A gateway that holds four requests gives a 429 to one that would wait longer than this, at
+    the recent pace. 0 turns that off."""
     drain_s: NonNegativeInt = 120
     """How long a process goes on with the requests that it has, after SIGTERM."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"

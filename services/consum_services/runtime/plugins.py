@@ -129,7 +129,7 @@ class Registry(Generic[P]):
     def __init__(self, group: str, built_in: Mapping[str, str], runtime: Runtime) -> None:
         self._entries = {entry.name: entry for entry in entry_points(group=group)}
         self._entries |= {name: EntryPoint(name, path, group) for name, path in built_in.items()}
-        self._runtime = runtime
+        self.runtime = runtime
         self._plugins: dict[str, P] = {}
 
     @property
@@ -149,5 +149,5 @@ class Registry(Generic[P]):
         if name not in self._entries:
             raise ConsumError(f"{name} is not served here.", status=404)
         if name not in self._plugins:
-            self._plugins.setdefault(name, self._entries[name].load().create(name, self._runtime))
+            self._plugins.setdefault(name, self._entries[name].load().create(name, self.runtime))
         return self._plugins[name]

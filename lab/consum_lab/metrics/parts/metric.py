@@ -51,7 +51,8 @@ class StudyMetric(Metric):
 
     def model_signature(self, role: str) -> str:
         setting = self._setting(role)
-        return f"{self.runtime.identity(setting)},{self.runtime.precision(setting)}"
+        on_gpu = self.runtime.on_gpu(setting).values()
+        return ",".join([self.runtime.identity(setting), self.runtime.precision(setting), *on_gpu])
 
     def score(self, task: ScoreTask) -> list[MetricResult]:
         stated = task.claims or [self._statements(summary) for summary in task.summaries]

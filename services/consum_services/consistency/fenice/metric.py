@@ -56,6 +56,7 @@ class Fenice(Metric):
             published=published,
             nli=model,
             precision=precision,
+            **self.runtime.on_gpu("fenice_model"),
             extractor=extractor,
             splitter=self._splitter.name,
         )

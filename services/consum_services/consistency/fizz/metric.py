@@ -79,6 +79,7 @@ class Fizz(Metric):
             version=2 if server else 1,
             nli=self.runtime.identity("fizz_model"),
             precision=self.runtime.precision("fizz_model"),
+            **self.runtime.on_gpu("fizz_model"),
             llm=server.checkpoint if server else "none",
             splitter=self._splitter.name,
             **server.dialect.signed() if server else {},

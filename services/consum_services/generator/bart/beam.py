@@ -22,7 +22,13 @@ class BartBeam(Bart):
         # The sampling options stay in, for the pseudo-references that it may be asked for.
         sampling = self.config.pick(SAMPLING_SETTINGS)
         return signature(
-            self.name, version=1, model=model, precision=precision, beams=BEAMS, **sampling
+            self.name,
+            version=1,
+            model=model,
+            precision=precision,
+            **self.runtime.on_gpu("bart_model"),
+            beams=BEAMS,
+            **sampling,
         )
 
     def generate(self, task: GenerateTask) -> Pool:

@@ -52,6 +52,7 @@ class Bart(Generator):
             published=published,
             model=model,
             precision=precision,
+            **self.runtime.on_gpu("bart_model"),
             **options,
             **{} if self.config.published_decoding else {"bylines": "checked"},
         )

@@ -63,6 +63,7 @@ class Controllable(Generator):
             model=self.runtime.identity("controllable_model"),
             adapter=self._adapter.identity,
             precision=self.runtime.precision("controllable_model"),
+            **self.runtime.on_gpu("controllable_model"),
             parser=syntax.PIPELINE if syntax.has_english() else "none",
             **self.config.pick(SAMPLING_SETTINGS),
         )

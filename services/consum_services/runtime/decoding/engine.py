@@ -26,6 +26,9 @@ class DecodingEngine:
         self.tokenizer = weights.checkpoint.tokenizer()
         self.rules = replace(_checkpoint_rules(weights.checkpoint.folder), **rules)
         self._scheduler = Scheduler(_stepper(model, self.rules, weights))
+        # The fast paths block n-grams of one size only.
+        plain = PlainStepper(model, None)
+        self._for_other_ngrams = Scheduler(plain) if weights.fast_paths else self._scheduler
 
     def decode(
         self, source_ids: list[int], searches: Sequence[Search], rules: Rules, worker: Worker
@@ -33,7 +36,9 @@ class DecodingEngine:
         """Blocks until every search has its results. Other work runs between its steps."""
         if rules.max_length > self.max_source_tokens:  # A GPU would not recover from the attempt.
             raise ValueError("The model has too few positions for outputs of that length.")
-        self._scheduler.run(Request(source_ids, list(_passes(searches)), rules), worker)
+        is_usual = rules.no_repeat_ngram_size == self.rules.no_repeat_ngram_size
+        scheduler = self._scheduler if is_usual else self._for_other_ngrams
+        scheduler.run(Request(source_ids, list(_passes(searches)), rules), worker)
 
 
 def _stepper(model: LeanBart, rules: Rules, weights: Weights) -> Stepper:

@@ -1,5 +1,6 @@
 """One source's searches on their way through the engine, and what a stepper does for them."""
 
+import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
@@ -35,7 +36,7 @@ class Request:
     def __init__(self, source_ids: list[int], passes: list[list[Search]], rules: Rules) -> None:
         """The searches of a pass run together, and the passes one after another."""
         self.source_ids, self.rules = source_ids, rules
-        self.job = current_job()
+        self.job, self.arrived = current_job(), time.monotonic()
         self.done = Future[None]()
         self._passes = deque(passes)
         self._active: list[tuple[Search, list[Tokens]]] = []

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from consum_services.runtime.decoding.request import Request, Stepper
+from consum_services.runtime.models.meters import count_batch, count_wait
 from consum_services.runtime.models.worker import Worker
 
 
@@ -45,6 +46,8 @@ class Scheduler:
             with self._ending_on_error(newcomer):
                 newcomer.job.raise_if_cancelled()
                 newcomer.job.report("read")
+                count_wait("decoder", newcomer.arrived)
+                count_batch("encoder", 1, len(newcomer.source_ids))
                 self._stepper.admit(newcomer)
                 self._go_on(newcomer)
         if self._running:
@@ -70,6 +73,8 @@ class Scheduler:
                 self._end(requests[0], error)
                 return
         else:
+            rows = sum(len(scores.log_probs) for scores in all_scores)
+            count_batch("decoder", rows, tokens=rows)
             for request, scores in zip(requests, all_scores, strict=True):
                 with self._ending_on_error(request):
                     request.advance(scores)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from consum_core.wire.errors import Unavailable
 from consum_services.runtime.decoding.bart import LeanBart
@@ -21,8 +20,6 @@ from consum_services.runtime.decoding.static_step import (
 from consum_services.runtime.models.fused_attention import SMALLEST_BLOCK
 
 _CACHE_BYTES = 6_000_000_000
-_ANY_SHAPE = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-"""Not cuDNN's attention, which builds a plan for each new length."""
 
 
 class _Seat:
@@ -65,16 +62,13 @@ class StaticStepper:
         return not self._seats or self._free_start(request) is not None
 
     def admit(self, request: Request) -> None:
-        if request.rules.no_repeat_ngram_size != self._step.ngram_size:
-            raise ValueError("Static steps block only the n-grams that the checkpoint names.")
         if (start := self._free_start(request)) is None:
             raise Unavailable(
                 "The request is too large for the decoder. Ask for fewer candidates, or raise "
                 "CONSUM_DECODING_CACHE_BYTES."
             )
         seat = self._seats[request] = _Seat(request, start)
-        with sdpa_kernel(_ANY_SHAPE):
-            source = self._model.read(request.source_ids)
+        source = self._model.read(request.source_ids)
         for cache, keys_and_values in zip(self._step.cache, source, strict=True):
             cache[seat.source.start : seat.source.stop] = keys_and_values
 

@@ -56,7 +56,7 @@ class StaticStep:
 
     def __init__(self, model: LeanBart, ngram_size: int, slots: int) -> None:
         self._model = model
-        self.ngram_size = ngram_size
+        self._ngram_size = ngram_size
         self._lengths = sorted({min(_USUAL_LENGTH, model.max_tokens), model.max_tokens})
         empty = partial(torch.empty, device=model.device)
         self.cache = empty(model.layers, slots, 2, model.heads, model.head_size, dtype=model.dtype)
@@ -99,7 +99,7 @@ class StaticStep:
 
         self._token_in.index_copy_(0, slots[:, -1].long(), ids)
         hypotheses = self._token_in[slots].masked_fill(is_padding, NO_TOKEN)
-        constrain(log_probs, table[:, LIMITS].long(), hypotheses, self.ngram_size)
+        constrain(log_probs, table[:, LIMITS].long(), hypotheses, self._ngram_size)
         scores, tokens = log_probs.topk(self._shortlist.shape[2])
         # A float holds a token exactly, and so both travel together.
         torch.stack([scores, tokens.float()], dim=1, out=self._shortlist[: len(table)])

@@ -1,6 +1,7 @@
 """A model's files, on the hub or in a folder."""
 
 import hashlib
+import zipfile
 from collections.abc import Iterable
 from functools import cached_property
 from math import prod
@@ -29,6 +30,7 @@ class Checkpoint:
         self.is_folder = Path(source).is_dir()
         self.name, _, revision = (source, "", "") if self.is_folder else source.partition("@")
         self._revision = revision or PINNED_REVISIONS.get(self.name)
+        self._unmappable: dict[Path, dict[str, torch.Tensor]] = {}
 
     @cached_property
     def identity(self) -> str:
@@ -88,7 +90,7 @@ class Checkpoint:
             if file.suffix == ".bin":
                 # Tied weights are listed under each of their names.
                 count += sum(
-                    {t.data_ptr(): t.numel() for t in _read_pickled(file).values()}.values()
+                    {t.data_ptr(): t.numel() for t in self._pickled(file).values()}.values()
                 )
             else:
                 tensors = safe_open(file, "pt")
@@ -106,7 +108,7 @@ class Checkpoint:
         """Mapped from its file: it costs only the pages that are read, and only while it lives."""
         file = self._tensor_files[name]
         if file.suffix == ".bin":
-            return _read_pickled(file)[name]
+            return self._pickled(file)[name]
         with safe_open(file, "pt") as tensors:
             tensor: torch.Tensor = tensors.get_tensor(name)
             return tensor
@@ -116,7 +118,15 @@ class Checkpoint:
         safe, pickled = (sorted(self.folder.glob(pattern)) for pattern in _WEIGHT_FORMATS)
         if safe:
             return {name: file for file in safe for name in safe_open(file, "pt").offset_keys()}
-        return {name: file for file in pickled for name in _read_pickled(file)}
+        return {name: file for file in pickled for name in self._pickled(file)}
+
+    def _pickled(self, file: Path) -> dict[str, torch.Tensor]:
+        """A file from before torch 1.6 can't be mapped, so it is read once and kept."""
+        if file in self._unmappable:
+            return self._unmappable[file]
+        can_map = zipfile.is_zipfile(file)
+        tensors: dict[str, torch.Tensor] = torch.load(file, "cpu", weights_only=True, mmap=can_map)
+        return tensors if can_map else self._unmappable.setdefault(file, tensors)
 
     @cached_property
     def _commit(self) -> str:
@@ -124,11 +134,6 @@ class Checkpoint:
             return self._revision
         config = huggingface_hub.hf_hub_download(self.name, "config.json", revision=self._revision)
         return Path(config).parent.name
-
-
-def _read_pickled(file: Path) -> dict[str, torch.Tensor]:
-    tensors: dict[str, torch.Tensor] = torch.load(file, "cpu", weights_only=True, mmap=True)
-    return tensors
 
 
 def hash_files(paths: Iterable[Path]) -> str:

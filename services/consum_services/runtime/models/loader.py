@@ -1,6 +1,7 @@
 """The models of one process. Each loads on first use, and equal checkpoints share weights."""
 
 import copy
+import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -17,26 +18,58 @@ from consum_core.settings.serving import Precision
 from consum_core.wire.errors import Unavailable
 from consum_services.runtime.job import Cancelled, current_job
 from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.runtime.models.devices import (
+    Card,
+    NoCard,
+    card_at,
+    first_fit_card,
+    is_device_error,
+    lasting_fault,
+)
 from consum_services.runtime.models.layers import Weights
-from consum_services.runtime.models.precision import default_precision
+from consum_services.runtime.models.precision import (
+    OVERFLOWS_IN_FLOAT16,
+    Arithmetic,
+    cpu_precision,
+    fastest_proven,
+    name_of_way,
+)
+from consum_services.runtime.models.trial import Trial, exercise_for
 from consum_services.runtime.models.worker import Worker
 from consum_services.runtime.nli.classifiers import load_classifier
 from consum_services.runtime.nli.engine import NliEngine
 from consum_services.runtime.settings import PluginSettings
 
 T = TypeVar("T")
+logger = logging.getLogger("consum")
 
 
 def settings_for_this_machine(**given: Any) -> Settings:
-    """With no profile set, `full` on a GPU and `quick` elsewhere."""
+    """With no profile set, `full` on a GPU that holds it, and `quick` elsewhere."""
     settings = Settings(**given)
-    if "profile" not in settings.model_fields_set and _device(settings).type == "cuda":
+    if "profile" in settings.model_fields_set:
+        return settings
+    try:
+        card = _card(settings)
+    except NoCard:  # Each model will say so.
+        return settings
+    if card and card.holds_full_profile:
         return Settings(**given, profile="full")
+    if card:
+        logger.warning("The profile is quick: `full` needs more than %.0f GB.", card.memory_gb)
     return settings
 
 
 def _device(settings: Settings) -> torch.device:
-    return torch.device(settings.device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    if settings.device:
+        return torch.device(settings.device)
+    card = first_fit_card()
+    return torch.device("cuda", card.index) if card else torch.device("cpu")
+
+
+def _card(settings: Settings) -> Card | None:
+    device = _device(settings)
+    return card_at(device.index or 0) if device.type == "cuda" else None
 
 
 class Runtime:
@@ -47,6 +80,9 @@ class Runtime:
         self.settings = settings
         self.config = settings.of_plugin(PluginSettings)
         self.device = _device(settings)
+        if self.device.type == "cuda":
+            # In half precision it builds a plan for each new length, which takes far longer.
+            torch.backends.cuda.enable_cudnn_sdp(False)
         self.worker = Worker()
         default_tokens = 1024 if self.device.type == "cpu" else 16384
         self.load_nli = partial(_load_nli, self.worker, settings.nli_batch_tokens or default_tokens)
@@ -71,20 +107,36 @@ class Runtime:
             return checkpoint.folder
 
     def precision(self, setting: str) -> Precision:
-        """The arithmetic of the model's matrix products, for a signature."""
-        checked = {"nli_model": NLI_BASE, **self.config.checked_in_bfloat16}
-        is_checked = checked.get(setting) == self._source(setting)
-        return self.settings.precision or default_precision(is_checked, self.device)
+        """That of the model's matrix products, for a signature. On a GPU, the first call for a
+        model waits for its trial."""
+        return self._arithmetic(setting, None).precision
+
+    def on_gpu(self, setting: str, precision: Precision | None = None) -> dict[str, str]:
+        """For a signature: the path that the model takes, then the faster ways that failed their
+        trial. It is empty on a CPU."""
+        way = self._arithmetic(setting, precision)
+        path = "fast" if way.fast_paths else "plain"
+        return {"gpu": ",".join([path, *way.passed_over])} if self.card else {}
 
     def weights(self, setting: str, precision: Precision | None = None) -> Weights:
         """Downloads the model, so that the worker need not."""
+        way = self._arithmetic(setting, precision)
         with self.checkpoint(setting) as checkpoint:
             _ = checkpoint.folder
-        dtype = getattr(torch, precision or self.precision(setting))
-        fast_paths, cache_bytes = self.settings.gpu_fast_paths, self.settings.decoding_cache_bytes
-        return Weights(
-            checkpoint, self.device, dtype, fast_paths=fast_paths, cache_bytes=cache_bytes
-        )
+        return self._weights(checkpoint, way)
+
+    @property
+    def card(self) -> Card | None:
+        try:
+            return self.once(Card, lambda: _card(self.settings))
+        except NoCard as reason:
+            raise Unavailable(f"CONSUM_DEVICE is {self.device}, but {reason}.") from None
+
+    def device_fault(self) -> str | None:
+        """Why the device will fail all further work, if it will. It waits for the worker."""
+        if self.device.type == "cpu" or not torch.cuda.is_initialized():
+            return None
+        return self.worker.submit(partial(lasting_fault, self.device)).result()
 
     def model(
         self, setting: str, load: Callable[[Weights], T], precision: Precision | None = None
@@ -113,6 +165,42 @@ class Runtime:
     def has(self, key: Hashable) -> bool:
         return key in self._kept
 
+    def _arithmetic(self, setting: str, precision: Precision | None) -> Arithmetic:
+        precision, fast_paths = precision or self.settings.precision, self.settings.gpu_fast_paths
+        if precision == "float16":
+            with self.checkpoint(setting) as checkpoint:
+                if checkpoint.config.model_type in OVERFLOWS_IN_FLOAT16:
+                    precision = "bfloat16"
+        if not (card := self.card):
+            checked = {"nli_model": NLI_BASE, **self.config.checked_in_bfloat16}
+            is_checked = checked.get(setting) == self._source(setting)
+            return Arithmetic(precision or cpu_precision(is_checked), bool(fast_paths))
+        halves: list[Precision] = ["bfloat16"] if card.has_bfloat16 else []
+        with self.checkpoint(setting) as checkpoint:
+            if not (exercise := exercise_for(checkpoint)):
+                return Arithmetic(precision or "float32", fast_paths=False)
+
+            def fault_of(way: Arithmetic) -> str | None:
+                plain = self._weights(checkpoint, Arithmetic("float32", fast_paths=False))
+                trial = self.once((Trial, checkpoint), partial(Trial, exercise, plain, self.worker))
+                weights = self._weights(checkpoint, way)
+                return self.once((trial, way), partial(trial.fault_of, weights, name_of_way(way)))
+
+            return fastest_proven(
+                [precision] if precision else [*halves, "float32"],
+                [True, False] if fast_paths is None else [fast_paths],
+                fault_of,
+            )
+
+    def _weights(self, checkpoint: Checkpoint, way: Arithmetic) -> Weights:
+        cache_bytes = self.settings.decoding_cache_bytes
+        if way.fast_paths and self.card:
+            cache_bytes = cache_bytes or self.card.decoding_cache_bytes
+        dtype = getattr(torch, way.precision)
+        return Weights(
+            checkpoint, self.device, dtype, fast_paths=way.fast_paths, cache_bytes=cache_bytes
+        )
+
     def _deciding(self, setting: str) -> str:
         is_set = setting != "nli_model" and getattr(self.config, setting)
         return setting if is_set else "nli_model"
@@ -136,9 +224,15 @@ class Runtime:
             raise
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
-            raise Unavailable(
-                f"The model {source} can't be loaded ({type(error).__name__}: {reason}). "
+            advice = (
                 f"Set CONSUM_{self._deciding(setting).upper()} to another hub name or a folder."
+            )
+            if isinstance(error, torch.OutOfMemoryError):
+                advice = "Free the GPU's memory, or set CONSUM_PROFILE=quick or CONSUM_DEVICE=cpu."
+            elif is_device_error(error):
+                advice = "Check the GPU and its driver, or set CONSUM_DEVICE=cpu."
+            raise Unavailable(
+                f"The model {source} can't be loaded ({type(error).__name__}: {reason}). {advice}"
             ) from error
 
 

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import threading
+import time
 from collections.abc import Callable, Sequence, Sized
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from typing import Generic, TypeVar
 from prometheus_client import Counter
 
 from consum_services.runtime.job import Cancelled, Job, current_job
+from consum_services.runtime.models.meters import count_batch, count_wait
 from consum_services.runtime.models.worker import Worker
 
 Item = TypeVar("Item", bound=Sized)
@@ -24,6 +26,7 @@ class _Request(Generic[Item, Output]):
     job: Job
     outputs: dict[int, Output] = field(default_factory=dict)
     done: Future[None] = field(default_factory=Future)
+    arrived: float = field(default_factory=time.monotonic)
 
     def fail(self, error: Exception) -> None:
         if not self.done.done():
@@ -92,9 +95,13 @@ class Batcher(Generic[Item, Output]):
             size = len(request.items[left[-1]])
             if batch and tokens + size > self._batch_tokens:
                 break
+            if len(left) == len(request.items):
+                count_wait("nli", request.arrived)
             batch.append((request, left.pop()))
             tokens += size
         self.tokens_served += tokens
+        if batch:
+            count_batch("nli", len(batch), tokens)
         return batch
 
     def _serve(self, batch: list[tuple[_Request[Item, Output], int]]) -> None:

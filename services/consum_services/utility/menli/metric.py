@@ -54,6 +54,7 @@ class Menli(Metric):
             published=published,
             nli=model,
             precision=precision,
+            **self.runtime.on_gpu("menli_model"),
             max=max_tokens,
         )
 
