@@ -31,7 +31,7 @@ class Completeness(Metric):
 
     def signature(self) -> Signature:
         checker = self._support.signature().fields
-        shown = {name: checker[name] for name in ("nli", "adapter", "precision", "threshold")}
+        shown = {name: value for name, value in checker.items() if name not in ("v", "published")}
         return signature(self.name, version=1, published=False, **shown)
 
     def score(self, task: ScoreTask) -> list[MetricResult]:

@@ -86,10 +86,14 @@ class Support(Metric):
 
     @cached_property
     def _precision(self) -> Precision:
+        return self._fixed_precision or self.runtime.precision("support_model")
+
+    @cached_property
+    def _fixed_precision(self) -> Precision | None:
         """A calibration holds on any machine, since it brings its precision along."""
         path = self.config.support_calibration
         fitted = fitted_precision(path) if path else None
-        return self.settings.precision or fitted or self.runtime.precision("support_model")
+        return self.settings.precision or fitted
 
     @cached_property
     def _threshold(self) -> float:
@@ -102,6 +106,7 @@ class Support(Metric):
             "nli": self.runtime.identity("support_model"),
             "adapter": self._adapter.identity if self._adapter else "none",
             "precision": self._precision,
+            **self.runtime.on_gpu("support_model", self._fixed_precision),
             "threshold": threshold,
             **({REQUESTED_THRESHOLD: requested} if requested else {}),
         }

@@ -21,7 +21,7 @@ SAME_FALSE_ALARMS = {0.0: 0.0, 0.7: 0.5, 1.0: 1.0}
 def calibrated_threshold(path: Path, signature: Signature) -> float:
     """`signature` is of the scores that this process gives."""
     calibration = _read(path)
-    if calibration.signature == signature:
+    if calibration.signature.without("gpu") == signature.without("gpu"):
         return calibration.threshold
     then, now = calibration.signature.fields, signature.fields
     is_trained = now["adapter"] != "none"

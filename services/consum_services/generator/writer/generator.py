@@ -49,6 +49,7 @@ class Writer(Generator):
             model=self.runtime.identity("writer_model"),
             adapter=self._adapter.identity,
             precision=self.runtime.precision("writer_model"),
+            **self.runtime.on_gpu("writer_model"),
             max_source_words=self.config.writer_max_source_words,
         )
 
