@@ -101,6 +101,7 @@ def test_a_row_that_holds_a_columns_name_is_no_header(saved):
         ("id,Doc ID,doc-id,text\n1,2,3,Rain.\n", "more than one column named doc_id"),
         (json.dumps({"train": RECORDS, "test": RECORDS}), "has rows under train and test"),
         (json.dumps(RECORDS, indent=1)[:-30], r"line \d+ is not JSON"),
+        (f"```json\n{json.dumps(RECORDS, indent=1)}\n```", "line 1 is not JSON"),
         ('{"text": ' + "[" * 100_000, "nested too deeply"),
         ("id,text\n1,#REF!\n", "the spreadsheet error #REF!"),
         ("id,text\n1,NaN\n", "an empty document"),

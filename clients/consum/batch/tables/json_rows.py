@@ -7,8 +7,8 @@ from typing import IO, Any
 
 from consum.batch.tables.rows import Columns, Row, Unreadable, column_name, named_row, named_rows
 
-# JSON Lines may begin with a line that is broken, or a comment.
-_JSON = re.compile(r'\[?\s*\{|(?:.*\n){1,3}\{"[^"]|\[\s*\]\s*$')
+# JSON may stand below a line that is broken, a comment or a code fence.
+_JSON = re.compile(r'\[?\s*\{|(?:.*\n){1,3}(?:\{|[\[{] *\r?\n[\s{]*)"[^"]|\[\s*\]\s*$')
 # An array, or an object whose first line leaves it open.
 _DOCUMENT = re.compile(r"\[\s*[{\]]|\{(?:.*[{\[])?[ \r]*\n|\{.*,[ \r]*\n[ \t]")
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
