@@ -6,13 +6,14 @@ from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
 
+from consum_gateway.mending import Outcome, mend
+
 from benchmarks.common import read_rows
 from benchmarks.support_accuracy import is_marked
 from benchmarks.support_common import StoredJudge, add_model_options
 from consum_core.text.sentences import Sentence
 from consum_core.wire.api import Candidate
 from consum_core.wire.internal import ScoreTask
-from consum_gateway.mending import Outcome, mend
 from consum_services.consistency.support.metric import Support
 
 

@@ -41,6 +41,7 @@ SMOKE = {
     "controls": ("ROWS --count 2 --foreign 2 --timed 1", {}, "boost=True"),
     "decoding": (f"{ONE} --peer transformers", {}, "our peak memory"),
     "faults": ("", {"REQUESTS": 1, "FAULTS": [signal.SIGKILL], "GATE_OF": ["utility"]}, "503"),
+    "gate": ("ROWS --count 4", {}, "exit status 1"),
     "gateway": (ONE, {"SECONDS": 1}, " 0 misses"),
     "llm_server": (f"{ONE} --model smollm2.gguf --shapes bullets", {"WORDS": 10}, "1 of 1 in bul"),
     "metrics": ("ROWS rouge1 menli fizz", {}, "fizz, 1 claim"),
