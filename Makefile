@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Tests look for outside programs on PATH.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test lint install deploy-check deploy-tools peers constraints
+.PHONY: demo test lint install deploy-check deploy-tools promptfoo-check peers constraints
 
 demo: .venv/installed
 	$(BIN)/consum summarize examples/article.txt
@@ -45,6 +45,14 @@ deploy-tools: .tools/bin/docker-compose .tools/bin/kustomize
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/$* --channel conda-forge $(PACKAGE)
 	mkdir -p $(@D)
 	ln -sf ../$*/bin/$* $@
+
+# Runs the docs' recipe under promptfoo, which needs a newer Node.js than Debian's.
+promptfoo-check: .venv/installed .tools/promptfoo
+	$(BIN)/pytest -rs tests/clients/check_promptfoo.py
+
+.tools/promptfoo:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge nodejs=24
+	PATH=$(CURDIR)/$@/bin:$$PATH npm install --global --prefix $@ --ignore-scripts promptfoo@0.126.0
 
 # The libraries that benchmarks/ compares with need an older transformers, so they live apart.
 peers: .venv-peers/installed

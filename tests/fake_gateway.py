@@ -17,6 +17,7 @@ class FakeGateway(ThreadingHTTPServer):
         self.fault = lambda body: None
         self.score = lambda metric, text, body: len(text) / 1000
         self.details = lambda text, body: {}
+        self.stages = []
         self.version = 1
 
     def handle_error(self, request, client_address):
@@ -63,7 +64,9 @@ class _Handler(BaseHTTPRequestHandler):
             server.keys.add(self.headers["Authorization"])
         status, headers = server.fault(body) or (200, {"Content-Type": "text/event-stream"})
         answer = server.scored if self.path.startswith("/score") else server.summarized
-        content = f"event: result\ndata: {json.dumps(answer(body))}\n\n" if status == 200 else ""
+        stages = [("stage", stage) for stage in server.stages]
+        events = [*stages, ("result", answer(body))] if status == 200 else []
+        content = "".join(f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in events)
         with suppress(OSError):
             self.send_response(status)
             for name, value in {**headers, "Content-Length": len(content)}.items():

@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx
 
+from consum._missing import needing_the_models
 from consum._settings_errors import readable_settings_errors
 from consum_core.wire.errors import InvalidRequest
 
@@ -42,8 +43,8 @@ class Connection:
         """Starts the embedded server on the first call. None when there is a URL."""
         with self._starting:
             if not self.url and not self._socket:
-                from consum._wiring import embedded_server
+                with needing_the_models(), readable_settings_errors():
+                    from consum._wiring import embedded_server
 
-                with readable_settings_errors():
                     self._socket = self._embedded.enter_context(embedded_server(**self._settings))
         return self._socket

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import pytest
 from tests.deploy.rendering import ROOT, run
+from tests.fake_gateway import fake_gateway
 from tests.samples import NOTICE
 from tests.servers import environment
 
@@ -39,3 +40,13 @@ def test_an_installed_consum_summarizes(source, venv, tmp_path, request):
     response = json.loads(run(venv / "bin/consum", "summarize", "-", "--json", **options))
     assert "ferry" in response["summary"]
     assert all(claim["evidence"] for claim in response["claims"])
+
+
+def test_the_light_client_calls_a_server_from_under_100_mb(tmp_path):
+    run(sys.executable, "-m", "venv", light := tmp_path / "venv")
+    run(light / "bin/pip", "install", ROOT / "clients")
+    assert int(run("du", "--summarize", "--block-size=MB", light).partition("MB")[0]) < 100
+    with fake_gateway() as gateway:
+        env = environment(url=gateway.url) | {"PYTHONPATH": ""}
+        printed = run(light / "bin/consum", "summarize", "-", input=NOTICE, cwd=tmp_path, env=env)
+    assert "Quillby ferry" in printed

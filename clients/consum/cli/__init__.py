@@ -19,6 +19,7 @@ COMMANDS = {
     "train": "Train the writer or the controllable summarizer; run it again to resume",
     "study": "Measure which metrics notice a corrupted summary; run it again to resume",
     "serve": "Run the HTTP API, or one of its services",
+    "mcp": "Serve summarizing and checking as MCP tools, on stdin and stdout",
     "pull": "Download a profile's models, for use with no network",
 }
 EXIT_ERROR = 2
@@ -26,7 +27,16 @@ EXIT_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except ModuleNotFoundError as error:
+        from consum._missing import install_hint
+
+        print(f"consum: this {install_hint(error)}", file=sys.stderr)
+        return EXIT_ERROR
+
+
+def _run(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="consum", description="Summaries whose every claim is checked against the source."
     )

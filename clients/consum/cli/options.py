@@ -20,8 +20,12 @@ def add_client_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_check_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--question", metavar="TEXT", help="what your summaries answer")
+    add_threshold_option(parser)
+
+
+def add_threshold_option(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--question", metavar="TEXT", help="what your summaries answer")
     add("--threshold", type=float, metavar="SCORE", help="the score at which a claim passes")
 
 

@@ -35,9 +35,13 @@ _MAX_NESTING = 20_000
 
 def convert(content: bytes, format: formats.Format, max_chars: int) -> Extracted:
     read: Callable[[bytes, Omissions], list[Block]]
-    read, omissions = resolve_name(f"consum_core.files.{_READERS[format]}"), Omissions()
+    omissions = Omissions()
     try:
+        read = resolve_name(f"consum_core.files.{_READERS[format]}")
         text = written(read(content, omissions))
+    except ModuleNotFoundError as error:
+        command = 'pip install "./clients[files]", in the clone'
+        raise InvalidRequest(f"needs {error.name}, which is not installed: {command}.") from None
     except (ConsumError, MemoryError):
         raise
     except Exception:  # The parsers' errors have no common base, and may quote the file.
