@@ -1,68 +1,32 @@
-"""What repair keeps and removes of RAGTruth's summaries, by their labelled error spans."""
+"""Repair against summaries whose errors are known: rows with `document`, `summary` and `spans`."""
 
-import argparse
-import asyncio
 from collections import Counter
-from pathlib import Path
-from types import SimpleNamespace
 
-from consum_gateway.mending import Outcome, mend
-
-from benchmarks.common import read_rows
-from benchmarks.support_accuracy import is_marked
-from benchmarks.support_common import StoredJudge, add_model_options
-from consum_core.text.sentences import Sentence
-from consum_core.wire.api import Candidate
-from consum_core.wire.internal import ScoreTask
-from consum_services.consistency.support.metric import Support
-
-
-def stored_support(judge):
-    runtime = SimpleNamespace(
-        settings=judge.settings,
-        identity=judge.runtime.identity,
-        nli=lambda _: SimpleNamespace(judge=lambda pairs, max_tokens: judge(pairs)),
-    )
-    return Support("support", runtime)
-
-
-async def repair(support, row):
-    """As POST /summarize does for a caller's one candidate. -> its claims, and the outcome"""
-
-    async def check(text):
-        return support.score(
-            ScoreTask(metric="support", summaries=[text], document=row["document"])
-        )[0]
-
-    first = await check(row["summary"])
-    eligible = first.verdict == "supported"
-    own = [
-        Candidate.model_construct(
-            text=row["summary"], final=0, eligible=eligible, claims=first.claims
-        )
-    ]
-    if eligible:
-        return first.claims, Outcome.unchanged(own, 0)
-    return first.claims, await mend(own, support.settings.repair_threshold, check)
+import consum
+from benchmarks import common
+from benchmarks.support_accuracy import checked, overlap
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ragtruth", type=Path, help="gzipped JSON Lines: document, summary, spans")
-    add_model_options(parser)
-    arguments = parser.parse_args()
-    support = stored_support(StoredJudge(arguments))
-    claims, removed, statuses = Counter(), Counter(), Counter()
-    for row in read_rows(arguments.ragtruth):
-        original, outcome = asyncio.run(repair(support, row))
-        statuses[outcome.status] += 1
-        for claim in original:
-            is_wrong = is_marked(Sentence(claim.text, *claim.span), row["spans"])
-            claims[is_wrong] += 1
-            removed[is_wrong] += claim in outcome.removed
-    print(f"keeps {1 - removed[False] / claims[False]:.1%} of {claims[False]} right sentences")
-    print(f"removes {removed[True] / claims[True]:.1%} of {claims[True]} wrong sentences")
-    print(dict(statuses))
+    arguments = common.argument_parser(__doc__, count=None).parse_args()
+    rows = common.read_rows(arguments.articles, arguments.skip, arguments.count)
+    tally = Counter()
+    with consum.Client() as client:
+        for row, result in zip(rows, checked(client, rows), strict=True):
+            edits = {}
+            if result["verdict"] == "unsupported":
+                asked = {"candidates": [row["summary"]], "on_unsupported": "repair"}
+                response = client.summarize(row["document"], **asked, utility="rouge1")
+                edits = {edit.span: edit for edit in response.edits}
+            for claim in result["claims"]:
+                edit = edits.get(tuple(claim["span"]))
+                kind = "wrong" if overlap([claim["span"]], row["spans"]) else "right"
+                tally[kind, "unchanged" if not edit else "mended" if edit.after else "removed"] += 1
+                if edit and edit.after:
+                    print(f"{kind}: {edit.before} -> {edit.after}", flush=True)
+    for kind in ("right", "wrong"):
+        counts = {fate: tally[kind, fate] for fate in ("unchanged", "mended", "removed")}
+        print(f"{sum(counts.values())} {kind} sentences: {counts}")
 
 
 if __name__ == "__main__":

@@ -1,129 +1,104 @@
-"""The accuracy and calibration of `support` on AggreFact and RAGTruth, and its fitted weights."""
+"""`support` against labelled summaries, by `origin`. Results are stored, so a stopped run resumes.
+
+A row has `document` or `documents`, `summary` and `label` (1 is consistent), and may have
+`question`, `twin`, and `spans` of the wrong words. A row labelled `no_claim` should be skipped.
+"""
 
 import argparse
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from statistics import fmean
 
 import numpy as np
-from consum_services.consistency.support.assessment import assess
-from consum_services.consistency.support.retrieval import SourceIndex
-from consum_services.consistency.support.weights import WEIGHTS, weights_for
 
-from benchmarks.common import read_rows
-from benchmarks.support_common import StoredJudge, add_model_options
-from benchmarks.support_fit import Group, fit_weights
-from consum_core.text.claims import extract_claims
-from consum_core.wire.calibration import Accuracy, folds_by_document, held_out_verdicts
+import consum
+from benchmarks import common
 
-SETS = {"cnndm": "AggreFact CNN/DM", "xsum": "AggreFact XSum", "news": "RAGTruth"}
-RESAMPLES = 1000
+SUMMARIES_PER_REQUEST = 32
 
 
-class Example(NamedTuple):
-    document: str
-    summary: Group
-    claims: list[Group]
-    """Empty unless the data marks errors."""
+def source_of(row):
+    return {name: row[name] for name in ("document", "documents", "question") if row.get(name)}
 
 
-def assess_rows(rows, judge):
-    by_document = defaultdict(list)
-    for row in rows:
-        by_document[row["document"]].append(row)
-    examples = []
-    for document, group in by_document.items():
-        claims = [extract_claims(row["summary"]) for row in group]
-        texts = [[claim.text for claim in summary] for summary in claims]
-        assessed = assess(texts, SourceIndex(document), judge)
-        for row, spans, parts in zip(group, claims, assessed, strict=True):
-            marked = [
-                Group(row["origin"], int(not is_marked(claim, row["spans"])), assessments)
-                for claim, assessments in zip(spans, parts, strict=True)
-                if "spans" in row
-            ]
-            statements = [assessment for claim in parts for assessment in claim]
-            examples.append(
-                Example(document, Group(row["origin"], row["label"], statements), marked)
-            )
-    return examples
+def checked(client, rows):
+    """-> each row's result, as JSON"""
+    signature = client.score(["It rained."], document="It rained.").results[0]["support"].signature
+    by_source = defaultdict(list)
+    for index, row in enumerate(rows):
+        by_source[repr(source_of(row))].append(index)
+
+    def score(summaries, source):
+        reply = client.score(summaries, **source)
+        return [result["support"].model_dump(mode="json") for result in reply.results]
+
+    results = {}
+    for indices in by_source.values():
+        for start in range(0, len(indices), SUMMARIES_PER_REQUEST):
+            batch = indices[start : start + SUMMARIES_PER_REQUEST]
+            work = [rows[index]["summary"] for index in batch], source_of(rows[batch[0]])
+            stored = common.stored([signature, *work], lambda work=work: score(*work))
+            results |= zip(batch, stored, strict=True)
+    return [results[index] for index in range(len(rows))]
 
 
-def is_marked(claim, errors):
-    return any(error["start"] < claim.end and claim.start < error["end"] for error in errors)
+def weakest(result):
+    return min((claim["score"] for claim in result["claims"]), default=1)
 
 
-def fit(examples):
-    examples = [example for example in examples if example.summary.assessments]
-    ranking = [group for e in examples for group in e.claims or [e.summary]]
-    return fit_weights(ranking, [group for e in examples for group in (e.summary, *e.claims)])
+def overlap(spans, errors):
+    return any(a < error["end"] and error["start"] < b for a, b in spans for error in errors)
 
 
-def score(group, weights):
-    return min(map(weights.probability, group.assessments), default=0.0)
+def report(origin, pairs):
+    fillers = [
+        result["verdict"] == "no_claims" for row, result in pairs if row["label"] == "no_claim"
+    ]
+    true, false = ([pair for pair in pairs if pair[0]["label"] == label] for label in (1, 0))
+    alarms, caught = ([r["verdict"] == "unsupported" for _, r in some] for some in (true, false))
+    high, low = (np.array([weakest(result) for _, result in some]) for some in (true, false))
+    balanced = (1 - fmean(alarms) + fmean(caught)) / 2
+    error = 0.98 * np.sqrt(np.var(alarms) / len(alarms) + np.var(caught) / len(caught))
+    shares = {
+        "false alarms": alarms,
+        "caught": caught,
+        "twins caught": [
+            hit for hit, (row, _) in zip(caught, false, strict=True) if row.get("twin")
+        ],
+        "located": [
+            overlap([span for claim in result["claims"] for span in claim["wrong"]], row["spans"])
+            for row, result in false
+            if row.get("spans") and result["verdict"] == "unsupported"
+        ],
+        "filler skipped": fillers,
+    }
+    auc = np.mean(np.sign(high[:, None] - low) + 1) / 2
+    told = ", ".join(f"{name} {fmean(v):.1%} of {len(v)}" for name, v in shares.items() if v)
+    print(f"{origin}: balanced {balanced:.1%} ± {error:.1%}, AUC {auc:.1%}, {told}", flush=True)
 
 
-def interval(passed, labels, documents):
-    """Balanced accuracy with its 95% bootstrap interval, resampling whole articles."""
-    articles = np.unique(documents, return_inverse=True)[1]
-    count = articles.max() + 1
-    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    times = draws[:, articles]
-    recalls = [times @ (side & (passed == labels)) / (times @ side) for side in (labels, ~labels)]
-    low, high = np.nanpercentile(50 * sum(recalls), [2.5, 97.5])
-    return f"{100 * Accuracy.of(passed, labels).balanced_accuracy:.1f} ({low:.1f} to {high:.1f})"
-
-
-def auc(scores, labels):
-    return np.mean(np.sign(scores[labels, None] - scores[~labels])) / 2 + 0.5
-
-
-def calibration_error(scores, labels):
-    bins = np.minimum(scores * 10, 9).astype(int)
-    return np.abs(np.bincount(bins, scores - labels)).sum() / len(scores)
-
-
-def report(examples, weights_of_each, folds, settings):
-    scores = np.array([score(e.summary, w) for e, w in zip(examples, weights_of_each, strict=True)])
-    labels = np.array([example.summary.label for example in examples], bool)
-    documents = np.array([example.document for example in examples], object)
-    print("| Set | AUC | Own threshold | Shipped threshold | False alarms | Misses | ECE |")
-    for origin, name in SETS.items():
-        rows = np.array([example.summary.origin == origin for example in examples])
-        s, y, articles = scores[rows], labels[rows], documents[rows]
-        own, shipped = held_out_verdicts(s, y, folds[rows]), s >= settings.support_threshold
-        rates = Accuracy.of(shipped, y)
-        print(
-            f"| {name} | {100 * auc(s, y):.1f} | {interval(own, y, articles)} "
-            f"| {interval(shipped, y, articles)} | {rates.false_alarms:.1%} | {rates.misses:.1%} "
-            f"| {calibration_error(s, y):.3f} |"
-        )
-    print(f"ECE of all summaries: {calibration_error(scores, labels):.3f}")
-    claims = [(c, w) for e, w in zip(examples, weights_of_each, strict=True) for c in e.claims]
-    s, y = np.array([score(c, w) for c, w in claims]), np.array([c.label for c, _ in claims], bool)
-    print(f"RAGTruth claims: AUC {100 * auc(s, y):.1f}, ECE {calibration_error(s, y):.3f}\n")
+def print_same_false_alarms(ours, theirs):
+    for threshold in np.arange(0.1, 1, 0.1):
+        share = np.mean(np.array(theirs) < threshold)
+        print(f"{threshold:.1f} flags {share:.1%}, as ours does at {np.quantile(ours, share):.3f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("aggrefact", type=Path, help="gzipped JSON Lines: origin, label, texts")
-    parser.add_argument("ragtruth", type=Path, help="the same, with error spans")
-    add_model_options(parser)
+    parser.add_argument("files", nargs="+", type=Path, help="gzipped JSON Lines")
+    parser.add_argument("--against", metavar="URL", help="a server whose thresholds to carry over")
     arguments = parser.parse_args()
-    judge = StoredJudge(arguments)
-    examples = assess_rows(read_rows(arguments.aggrefact) + read_rows(arguments.ragtruth), judge)
-    # An article recurs with other openings and endings, so its fold goes by words near its start.
-    folds = folds_by_document([" ".join(e.document.split()[20:35]) or e.document for e in examples])
-    held_out = {
-        fold: fit([e for e, other in zip(examples, folds, strict=True) if other != fold])
-        for fold in set(folds)
-    }
-    print("Weights cross-validated by article")
-    report(examples, [held_out[fold] for fold in folds], folds, judge.config)
-    print("Shipped weights")
-    shipped = WEIGHTS[weights_for(judge.settings.nli_model)]
-    report(examples, [shipped] * len(examples), folds, judge.config)
-    print("Fitted to all rows:", fit(examples))
+    rows = [row for file in arguments.files for row in common.read_rows(file)]
+    with consum.Client() as client:
+        if arguments.against:
+            true = [row for row in rows if row["label"] == 1]
+            with consum.Client(arguments.against) as other:
+                scores = [list(map(weakest, checked(one, true))) for one in (client, other)]
+            print_same_false_alarms(*scores)
+            return
+        for origin in dict.fromkeys(row["origin"] for row in rows):
+            own = [row for row in rows if row["origin"] == origin]
+            report(origin, list(zip(own, checked(client, own), strict=True)))
 
 
 if __name__ == "__main__":

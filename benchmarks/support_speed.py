@@ -1,55 +1,34 @@
 """The time that `support` takes for three sentences, on short and long documents."""
 
-import statistics
-import time
-from itertools import islice
+from statistics import median
 
-from benchmarks.common import argument_parser, print_hardware, read_rows
-from consum_core.settings import Settings
-from consum_core.wire.internal import ScoreTask
-from consum_services.consistency.support.metric import Support
-from consum_services.runtime.models.loader import Runtime
-
-
-def three_sentences(row):
-    return " ".join(islice(row["highlights"].splitlines(), 3))
-
-
-def time_checks(rows, filler):
-    """Each article alone, and then in the middle of others that make it ten times as long."""
-    support = Support("support", Runtime(Settings(profile="quick")))
-
-    def seconds(document, summary):
-        start = time.perf_counter()
-        support.score(ScoreTask(metric="support", summaries=[summary], document=document))
-        return time.perf_counter() - start
-
-    seconds(filler[:4000], filler[:200])
-    engine = support.runtime.nli("support_model")
-    short, long, tokens = [], [], []
-    for row in rows:
-        article, summary = row["article"], three_sentences(row)
-        half = 9 * len(article) // 2
-        served = engine.tokens_served
-        short.append(seconds(article, summary))
-        tokens.append(engine.tokens_served - served)
-        long.append(seconds(f"{filler[:half]}\n\n{article}\n\n{filler[-half:]}", summary))
-    words = statistics.median(len(row["article"].split()) for row in rows)
-    print(
-        f"{len(rows)} articles, median {words:.0f} words and {statistics.median(tokens):.0f} tokens"
-    )
-    for name, times in (("alone", short), ("ten times as long", long)):
-        print(f"{name}: median {statistics.median(times):.2f} s, slowest {max(times):.2f} s")
-    print(f"1,000,000 characters: {seconds(filler[:1_000_000], three_sentences(rows[0])):.2f} s")
+import consum
+from benchmarks import common
 
 
 def main():
-    parser = argument_parser(__doc__, count=10)
-    arguments = parser.parse_args()
-    rows = read_rows(arguments.articles, arguments.skip)
+    arguments = common.argument_parser(__doc__, count=10).parse_args()
+    rows = common.read_rows(arguments.articles, arguments.skip)
     filler = "\n\n".join(row["article"] for row in rows[-300:])
-    print_hardware()
-    time_checks([r for r in rows if r["highlights"].count("\n") >= 2][: arguments.count], filler)
+    common.print_hardware()
+    with consum.Client(no_store=True) as client:
+
+        def seconds(document, row):
+            summary = " ".join(row["highlights"].splitlines()[:3])
+            return common.timed(lambda: client.score([summary], document=document))[1]
+
+        def padded(article):
+            half = 9 * len(article) // 2
+            return f"{filler[:half]}\n\n{article}\n\n{filler[-half:]}"
+
+        seconds(filler[:4000], rows[-1])
+        rows = rows[: arguments.count]
+        print(f"median words: {median(len(row['article'].split()) for row in rows):.0f}")
+        for name, change in (("alone", str), ("ten times as long", padded)):
+            times = [seconds(change(row["article"]), row) for row in rows]
+            print(f"{name}: median {median(times):.2f} s, slowest {max(times):.2f} s")
+        longest = filler[:1_000_000]
+        print(f"{len(longest):,} characters: {seconds(longest, rows[0]):.2f} s")
 
 
 if __name__ == "__main__":
