@@ -43,9 +43,7 @@ class CheckerStudent:
 
     def __init__(self, weights: Weights, rank: int, start: Lora | None) -> None:
         trained = start.tensors() if start else {}
-        self.weights = TrainableWeights(
-            weights.checkpoint, weights.device, weights.dtype, rank=rank, trained=trained
-        )
+        self.weights = TrainableWeights.of(weights, rank=rank, trained=trained)
         self._network = Network(
             LeanDeberta(weights),
             lambda names, _, gelu: self.weights.trainable(names, gelu),

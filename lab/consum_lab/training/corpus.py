@@ -23,7 +23,7 @@ from consum_services.runtime.models.loader import Runtime
 
 Entry = dict[str, Any]
 _SPLIT_SHARE, _SPLIT_MIN_WORDS = 0.3, 300
-_GIVEN_CONTEXT_SHARE = 0.15
+_GIVEN_CONTEXT_SHARE = 0.25
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import torch
 import torch.nn.functional as F
@@ -29,9 +29,11 @@ class _FrozenProduct(torch.autograd.Function):
 class TrainableLinear(Linear):
     """Gradients pass through it, and into its low-rank `factors` if it has any."""
 
-    def __init__(self, weight: Tensor, bias: Tensor, gelu: bool, factors: list[Tensor]) -> None:
-        self._forward = Linear(weight, bias)
-        self._backward = Linear(weight.T.contiguous(), weight.new_zeros(weight.shape[1]))
+    def __init__(
+        self, weights: Weights, weight: Tensor, bias: Tensor, gelu: bool, factors: list[Tensor]
+    ) -> None:
+        self._forward = weights.layer(weight, bias)
+        self._backward = weights.layer(weight.T.contiguous(), weight.new_zeros(weight.shape[1]))
         self._dtype, self._gelu, self._factors = weight.dtype, gelu, factors
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -51,6 +53,10 @@ class TrainableWeights(Weights):
     trained: dict[str, Tensor] = field(default_factory=dict)
     """Filled as the model is built. What it holds at first is the starting point."""
 
+    @classmethod
+    def of(cls, weights: Weights, **training: Any) -> Self:
+        return cls(weights.checkpoint, weights.device, weights.dtype, int8=weights.int8, **training)
+
     def linear(self, *names: str, gelu: bool = False) -> Linear:
         if not self.is_adapted(layer_key(names)):
             return super().linear(*names, gelu=gelu)
@@ -62,10 +68,10 @@ class TrainableWeights(Weights):
         outputs, inputs = weight.shape
         down = self.parameter(f"{key}.down", torch.randn(self.rank, inputs) / math.sqrt(inputs))
         up = self.parameter(f"{key}.up", torch.zeros(outputs, self.rank))
-        return TrainableLinear(weight, bias, gelu, [down, up])
+        return TrainableLinear(self, weight, bias, gelu, [down, up])
 
     def dense(self, weight: Tensor, bias: Tensor) -> Linear:
-        return TrainableLinear(weight.to(self.dtype), bias.to(self.dtype), False, [])
+        return TrainableLinear(self, weight.to(self.dtype), bias.to(self.dtype), False, [])
 
     def parameter(self, name: str, initial: Tensor) -> Tensor:
         value = self.trained.get(name, initial).to(self.device, torch.float32)

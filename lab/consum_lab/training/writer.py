@@ -63,10 +63,8 @@ class WriterStudent:
     role: Role = "writer"
 
     def __init__(self, weights: Weights, rank: int, start: Lora | None) -> None:
-        self.weights = TrainableWeights(
-            weights.checkpoint,
-            weights.device,
-            weights.dtype,
+        self.weights = TrainableWeights.of(
+            weights,
             rank=rank,
             is_adapted=lambda name: not _FROZEN.match(name),
             trained=start.tensors() if start else {},

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Protocol
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
+from consum_services.runtime.models.attention import attention
 from consum_services.runtime.models.layers import FeedForward, Weights
 
 _EPS = 1e-5
@@ -26,7 +26,7 @@ class Memory(Protocol):
 
 def attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     """[batch, heads, tokens, head size] each -> [batch * queries, hidden]"""
-    return F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2).flatten(0, 1)
+    return attention(q, k, v).transpose(1, 2).flatten(2).flatten(0, 1)
 
 
 def by_head(x: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from consum_core.wire.errors import Unavailable
 from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.runtime.models.int8 import BLOCK, Int8Product, hadamard
 
 
 class Linear:
@@ -47,6 +48,24 @@ class Linear:
     def adapted(self, down: Tensor, up: Tensor) -> "Linear":
         """With `up @ down` added to its weight, which the two layers share."""
         return AdaptedLinear(self, down, up)
+
+
+class Int8Linear(Linear):
+    def __init__(self, weight: Tensor, bias: Tensor, gelu: bool = False) -> None:
+        self._dtype, self._gelu, self._rotation = weight.dtype, gelu, None
+        outputs, inputs = weight.shape
+        # A narrowing layer follows an activation, whose rare large values would set the scale.
+        if inputs > outputs and inputs % BLOCK == 0:
+            self._rotation = Linear(hadamard().to(weight.dtype), weight.new_zeros(BLOCK))
+            weight = self._rotated(weight)
+        self._product = Int8Product(weight, bias, self._dtype)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        y = self._product(self._rotated(x))
+        return F.gelu(y) if self._gelu else y
+
+    def _rotated(self, x: Tensor) -> Tensor:
+        return self._rotation(x.reshape(-1, BLOCK)).view(x.shape) if self._rotation else x
 
 
 class AdaptedLinear(Linear):
@@ -107,7 +126,12 @@ class Weights:
     cache_bytes: int | None = None
     """What a decoder built from these may hold of keys and values."""
 
+    int8: bool = False
+    """Whether matrix products are in 8 bits. All else is in `dtype`."""
+
     def __post_init__(self) -> None:
+        if self.int8 and self.device.type != "cpu":
+            raise Unavailable("int8 needs a CPU. Unset CONSUM_PRECISION.")
         is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
         if self.fast_paths and self.device.type == "cpu" and not is_interpreted:
             raise Unavailable("The fast paths need a GPU. Unset CONSUM_GPU_FAST_PATHS.")
@@ -121,11 +145,14 @@ class Weights:
 
     def linear(self, *names: str, gelu: bool = False) -> Linear:
         """Several names are fused into one layer, whose outputs stand side by side."""
-        return Linear(self._joined(names, "weight"), self._joined(names, "bias"), gelu)
+        return self.layer(self._joined(names, "weight"), self._joined(names, "bias"), gelu)
 
     def dense(self, weight: Tensor, bias: Tensor) -> Linear:
         """A layer of tensors that have no common name."""
-        return Linear(weight.to(self.dtype), bias.to(self.dtype))
+        return self.layer(weight.to(self.dtype), bias.to(self.dtype))
+
+    def layer(self, weight: Tensor, bias: Tensor, gelu: bool = False) -> Linear:
+        return (Int8Linear if self.int8 else Linear)(weight, bias, gelu)
 
     def norm(self, name: str, eps: float) -> LayerNorm:
         parts = (self.tensor(f"{name}.{part}") for part in ("weight", "bias"))

@@ -5,13 +5,13 @@ from itertools import groupby
 from typing import Any, Protocol
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
+from consum_services.runtime.models.attention import attention
 from consum_services.runtime.nli.positions import Positions, buckets_by_distance
 
-_QUERY_BLOCK = 256
-"""Queries that attend at once. It keeps a long pair's memory linear in its length."""
+_BLOCK = 384
+"""Tokens that attend at once. It keeps a long pair's memory linear in its length."""
 
 
 class Attend(Protocol):
@@ -47,24 +47,36 @@ class _Run:
 
     def __init__(self, count: int, length: int, config: Any, device: torch.device) -> None:
         self._shape = count, length
-        buckets = buckets_by_distance(length, config)
-        self._used = slice(int(buckets[0]), int(buckets[-1]) + 1)
-        # [query, key] -> the bucket of their distance, counted from the first one used.
-        self._bucket = (buckets - buckets[0]).to(device).unfold(0, length, 1).flip(1)
+        self._buckets = buckets_by_distance(length, config).to(device)
 
     def attend(self, qkv: Tensor, positions: Positions, queries: int | None) -> Tensor:
         # [sequences, heads, length, head size] each
-        q, k, v = qkv.unflatten(0, self._shape).permute(2, 0, 3, 1, 4)
-        key_to_position = positions.queries[:, self._used] @ k.mT
+        q, k, v = qkv.unflatten(0, self._shape).permute(2, 0, 3, 1, 4).contiguous()
+        for_keys = positions.queries.index_select(1, self._buckets)
+        for_queries = positions.keys.index_select(1, self._buckets.flip(0))
         contexts = []
-        for block, bucket in zip(
-            q[:, :, :queries].split(_QUERY_BLOCK, dim=2),
-            self._bucket[:queries].split(_QUERY_BLOCK),
-            strict=True,
-        ):
-            index = bucket.expand(*q.shape[:2], -1, -1)
-            bias = (block @ positions.keys[:, self._used].mT).gather(3, index)
-            bias += key_to_position.gather(2, index)
-            context = F.scaled_dot_product_attention(block, k, v, bias, scale=positions.scale)
-            contexts.append(context.transpose(1, 2))
+        for rows in _blocks(queries or self._shape[1]):
+            tiles = [
+                _by_distance(k, for_keys, columns, rows)
+                .mT.contiguous()
+                .add_(_by_distance(q, for_queries, rows, columns))
+                for columns in _blocks(self._shape[1])
+            ]
+            bias = torch.cat(tiles, dim=3) if len(tiles) > 1 else tiles[0]
+            contexts.append(attention(q[:, :, rows], k, v, bias, positions.scale).transpose(1, 2))
         return torch.cat(contexts, dim=1).flatten(2).flatten(0, 1)
+
+
+def _blocks(length: int) -> list[slice]:
+    return [slice(start, min(start + _BLOCK, length)) for start in range(0, length, _BLOCK)]
+
+
+def _by_distance(x: Tensor, table: Tensor, own: slice, others: slice) -> Tensor:
+    """Entry [i, j] is token i of `x` times row `length - 1 - i + j` of the table. That is a skewed
+    view of one product (Huang et al., 2019), where a gather would take longer than the product."""
+    length = x.shape[2]
+    rows = table[:, length - own.stop + others.start : length - 1 - own.start + others.stop]
+    product = (x[:, :, own] @ rows.mT).contiguous()
+    count, width = product.shape[2:]
+    shape = *product.shape[:3], others.stop - others.start
+    return product.as_strided(shape, (*product.stride()[:2], width - 1, 1), count - 1)
