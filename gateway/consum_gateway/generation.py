@@ -1,6 +1,7 @@
 """What a request asks of a generator, and the check between its two passes over a long source."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from consum_core.settings import Settings
 from consum_core.wire.api import SourceRequest, SummarizeRequest
@@ -8,6 +9,8 @@ from consum_core.wire.errors import Unavailable
 from consum_core.wire.internal import GenerateTask, Pool, role_of_generator
 from consum_gateway.catalog import Catalog, Served
 from consum_gateway.session import Session
+
+Request = TypeVar("Request", bound=SourceRequest)
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,19 @@ class Generation:
         first = await session.generate(self.generator, self.task)
         if not first.notes:
             return first
-        request = self.request.model_copy(update={"question": None})
+        request = self.held_to_its_threshold(self.request).model_copy(update={"question": None})
         checks = await session.score(self.support, first.notes, request)
         verdicts = zip(first.notes, checks, strict=True)
         # Should all fail, the summary's own check will say so.
         notes = [note for note, check in verdicts if check.verdict == "supported"] or first.notes
         pool = await session.generate(self.generator, self.task.model_copy(update={"notes": notes}))
         return pool.model_copy(update={"coverage": first.coverage})
+
+    def held_to_its_threshold(self, request: Request) -> Request:
+        least = self.generator.description.least_threshold
+        usual = float(self.support.description.signature.fields.get("threshold", 0))
+        is_raised = request.threshold is None and least > usual
+        return request.model_copy(update={"threshold": least}) if is_raised else request
 
 
 async def plan_generation(

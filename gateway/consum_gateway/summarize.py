@@ -153,7 +153,8 @@ class Summarization:
             task = RepairTask(
                 metric=plan.support.name,
                 summary=pool.candidates[index],
-                spares=[*pool.key_points, *pool.candidates] if may_rewrite else None,
+                spares=[*pool.key_points, *pool.spares, *pool.candidates] if may_rewrite else None,
+                leads=pool.leads,
                 max_words=request.max_words,
             )
             repaired = await self._session.repair(plan.support, checking(request, task))

@@ -91,6 +91,8 @@ async def plan_summarize(
     source_chars = check_source(settings, request)
     generation = await plan_generation(request, settings, catalog)
     task = generation.task if generation else None
+    if generation and not request.candidates:
+        request = generation.held_to_its_threshold(request)
     candidates = _sizes(
         settings, "candidates", request.candidates, task.num_candidates if task else 0
     )

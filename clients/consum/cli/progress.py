@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from rich import filesize
 from rich import progress as bars
-from rich.console import Console
+from rich.console import Console, RenderableType
+from rich.text import Text
 
 from consum_core.wire.api import Progress
 
@@ -14,11 +15,21 @@ _STAGES = {"read": "reading the document", "decode": "writing candidates", "scor
 _LOG_EVERY_S = 30
 
 
+class _View(bars.Progress):
+    draft = ""
+
+    def get_renderables(self) -> Iterator[RenderableType]:
+        if self.draft:
+            printable = "".join(filter(str.isprintable, self.draft))
+            yield Text.assemble(("Unchecked draft: ", "bold"), printable, style="dim")
+        yield from super().get_renderables()
+
+
 @contextmanager
 def show_progress() -> Iterator[Callable[[Progress], None]]:
-    """On a terminal, a bar for each generator and metric. Elsewhere, a line now and then."""
+    """On a terminal, the draft and a bar for each stage. Elsewhere, a line now and then."""
     console = Console(stderr=True, markup=False, highlight=False)
-    view = bars.Progress(
+    view = _View(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TextColumn("{task.fields[count]}"),
@@ -32,6 +43,7 @@ def show_progress() -> Iterator[Callable[[Progress], None]]:
 
     def update(progress: Progress) -> None:
         nonlocal logged
+        view.draft = progress.draft or view.draft
         stage = f"{progress.source}: {_STAGES.get(progress.stage, progress.stage)}"
         if stage not in tasks:
             # Only scoring goes on beside other stages.

@@ -277,6 +277,8 @@ class Progress(Response):
     stage: str
     done: int = 0
     total: int | None = None
+    draft: str | None = None
+    """The summary so far, whole each time. It is unchecked, and the result may differ."""
 
 
 class Generated(Response):

@@ -97,6 +97,8 @@ class Description(BaseModel):
     """Whether a generator follows `words`, `format` and `focus`."""
     writes_key_points: bool = False
     needs_key_points: bool = False
+    least_threshold: float = 0
+    """What a generator's own sentences must score, if that is more than `support` asks."""
 
 
 class GenerateTask(SourceTask):
@@ -119,6 +121,9 @@ class Pool(BaseModel):
     references: list[str]
     key_points: list[str] = []
     """Unchecked, the most important first."""
+    leads: list[str] = []
+    spares: list[str] = []
+    """Unchecked sentences that may stand in for a failing opening, and for any other."""
     notes: list[str] = []
     """In place of all else, for a long source: its parts' key points, to check and send back."""
     coverage: float = 1.0
@@ -145,6 +150,8 @@ class RepairTask(CheckTask):
     spares: list[str] | None = None
     """Texts whose sentences may stand in for a failing one. None for a caller's own summary, which
     keeps its wording."""
+    leads: list[str] = []
+    """Sentences that may stand in for the opening."""
     max_words: int | None = None
 
 

@@ -21,9 +21,10 @@ class Job:
     """Nothing that derives from the request's text may outlive it."""
     scope: str = ""
     """The same for all jobs of one request, which may share what they compute."""
+    draft: str | None = None
 
     def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
-        self.on_progress(Progress(stage=stage, done=done, total=total))
+        self.on_progress(Progress(stage=stage, done=done, total=total, draft=self.draft))
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled:

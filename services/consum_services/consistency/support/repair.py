@@ -83,6 +83,8 @@ class Repair:
         unsaid = [spare for spare in dict.fromkeys(self._spares) if self._is_new(index, spare)]
         alike = sorted(unsaid, key=lambda spare: -_likeness(spare, point))
         same = [spare for spare in alike if _likeness(spare, point) >= _SAME_POINT]
+        if index == 0:
+            yield [lead for lead in self._task.leads if lead != point and self._is_new(0, lead)]
         yield [spare for spare in same if spare != point][:_SPARES_TRIED]
         quotes = filter(None, map(_quotable, checked.units[:1]))
         yield [quote for quote in quotes if self._is_new(index, quote)]

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from consum_core.wire.api import NO_ANSWER
 from consum_core.wire.errors import Unavailable
-from consum_core.wire.internal import GenerateTask, Pool
+from consum_core.wire.internal import Description, GenerateTask, Pool
 from consum_core.wire.signature import Signature, signature
 from consum_core.wire.source import Source
 from consum_services.generator.writer import prompts
 from consum_services.generator.writer.composing import default_words, distinct, fitted, laid_out
+from consum_services.generator.writer.drafting import NOTE_TOKENS, drafts
 from consum_services.generator.writer.model import Order, WriterModel
 from consum_services.generator.writer.parts import (
     condensed,
@@ -30,11 +31,9 @@ from consum_services.runtime.plugins import Generator
 SHIPPED = Path(__file__).with_name("adapter")
 WINDOWS_AT_ONCE = 2
 """A longer source is read in parts, whose key points are then summarized."""
-_NOTE_TOKENS = 120
 _ONE_LINE_WORDS = 40
 _ONE_PASS_WORDS = 130
 """A longer summary also draws on the key points of the source's parts."""
-_FIRST_REFERENCE_ROW = 2**16
 
 
 class Writer(Generator):
@@ -52,6 +51,10 @@ class Writer(Generator):
             **self.runtime.on_gpu("writer_model"),
             max_source_words=self.config.writer_max_source_words,
         )
+
+    def describe(self) -> Description:
+        stricter = {"least_threshold": self.config.writer_threshold}
+        return super().describe().model_copy(update=stricter)
 
     def warm_up(self) -> None:
         model = self._model
@@ -114,53 +117,24 @@ class Writer(Generator):
         spares: list[str],
         by_document: list[list[str]],
     ) -> Pool:
-        prompt = prompts.about(task.focus) if task.focus else prompts.of_length(words)
-        orders = {
-            "points": Order(prompt if task.focus else prompts.POINTS, beams=2),
-            "best": Order(prompt, beams=3 * bool(task.num_candidates and not task.focus)),
-            "sampled": Order(
-                prompt,
-                beams=0,
-                samples=range(max(0, task.num_candidates - (2 if task.focus else 4))),
-            ),
-            "references": Order(
-                prompt,
-                beams=0,
-                samples=range(_FIRST_REFERENCE_ROW, _FIRST_REFERENCE_ROW + task.num_references),
-            ),
-        }
-        orders = {name: order for name, order in orders.items() if order.beams or order.samples}
-        max_tokens = max(_NOTE_TOKENS, round(1.5 * min(words, 220)))
-        texts = self._model.write(
-            list(chain(*source)), list(orders.values()), max_tokens, task.seed
-        )
-        written = dict(zip(orders, texts, strict=True))
-        points = written["points"][0] if written["points"] else []
-        if task.focus and points[:1] == [NO_ANSWER]:
+        written = drafts(self._model, source, task, words)
+        if not written.is_answered:
             return _pool(task, [[NO_ANSWER]], [], [])
-        best = written.get("best", [])
-        drafts = [
-            *best[:1],
-            *written["points"][:1],
-            *best[1:],
-            *written["points"][1:],
-            *written.get("sampled", []),
-        ]
-        drafts = [[s for s in draft if s != NO_ANSWER] for draft in drafts]
-        spares = [*points, *spares, *chain(*drafts)]
-        if task.focus and not task.words:
-            spares = []  # An answer is as long as it needs to be.
+        spares = list(dict.fromkeys([*written.points, *spares, *chain(*written.summaries)]))
+        # An answer is as long as it needs to be.
+        padding = [] if task.focus and not task.words else spares
         candidates = [
-            fitted(representing(draft, by_document), spares, words, task.max_words)
-            for draft in drafts or [[]]
+            fitted(representing(summary, by_document), padding, words, task.max_words)
+            for summary in written.summaries or [[]]
         ]
-        references = [" ".join(sample) for sample in written.get("references", []) if sample]
-        return _pool(task, candidates, distinct(points), references)
+        references = [" ".join(sample) for sample in written.references if sample]
+        pool = _pool(task, candidates, distinct(written.points), references)
+        return pool.model_copy(update={"leads": written.leads, "spares": spares})
 
     def _notes(self, parts: Sequence[list[int]], focus: str | None) -> list[list[str]]:
         """Each part's key points, or what it says on the focus. Several decode together."""
         order = Order(prompts.about(focus) if focus else prompts.POINTS)
-        write = partial(self._model.write, orders=[order], max_tokens=_NOTE_TOKENS)
+        write = partial(self._model.write, orders=[order], max_tokens=NOTE_TOKENS)
         texts = in_parallel([partial(write, part) for part in parts])
         return [distinct(s for text in one for s in text if s != NO_ANSWER) for [one] in texts]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from consum_core.text.sentences import split_sentences
@@ -11,6 +12,7 @@ from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.sampling import SamplingSearch, Truncation
 from consum_services.runtime.decoding.search import Rules, Tokens
+from consum_services.runtime.job import Job, current_job
 from consum_services.runtime.models.adapters import Lora
 from consum_services.runtime.models.layers import Weights
 from consum_services.runtime.models.worker import Worker
@@ -25,7 +27,6 @@ class Order(NamedTuple):
     beams: int = 1
     samples: range = range(0)
     """Rows to sample in place of a beam search. Each has its own random stream."""
-    min_tokens: int = 0
 
 
 class WriterModel:
@@ -40,18 +41,29 @@ class WriterModel:
         self._worker = worker
 
     def write(
-        self, source: list[int], orders: Sequence[Order], max_tokens: int, seed: int = 0
+        self,
+        source: list[int],
+        orders: Sequence[Order],
+        max_tokens: int,
+        seed: int = 0,
+        is_shown: bool = False,
     ) -> list[list[list[str]]]:
-        """-> [order][text, the likeliest first][sentence]"""
+        """If `is_shown`, the first order's text is the job's draft while it grows.
+        -> [order][text, the likeliest first][sentence]"""
         openings = [tuple(self.tokenizer.encode(order.prompt).ids[:-1]) for order in orders]
         longest = min(max(map(len, openings)) + max_tokens, self.window)
         rules = replace(self._engine.rules, max_length=longest)
         searches = [_search(*pair, rules, seed) for pair in zip(orders, openings, strict=True)]
+        if is_shown:
+            searches[0].on_growth = partial(self._show, current_job())
         self._engine.decode(source, searches, rules, self._worker)
         return [
             [self._sentences(search.written(out), len(out) == longest) for out in search.results]
             for search in searches
         ]
+
+    def _show(self, job: Job, tokens: Tokens) -> None:
+        job.draft = self.tokenizer.decode(tokens).strip()
 
     def _sentences(self, tokens: Tokens, was_cut: bool) -> list[str]:
         text = whole_sentences(" ".join(self.tokenizer.decode(tokens).split()), was_cut)
@@ -64,4 +76,4 @@ def _search(order: Order, opening: Tokens, rules: Rules, seed: int) -> Prompted:
         if order.samples
         else BeamSearch(rules, 1, order.beams, opening=opening)
     )
-    return Prompted(search, rules.eos_token_id, order.min_tokens)
+    return Prompted(search)

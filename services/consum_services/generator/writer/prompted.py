@@ -1,6 +1,6 @@
-"""A search whose text opens with a prompt, and has a least length of its own."""
+"""A search whose text opens with a prompt."""
 
-import math
+from collections.abc import Callable
 
 from torch import Tensor
 
@@ -12,12 +12,12 @@ from consum_services.runtime.decoding.search import ShortlistSearch, Tokens
 class Prompted(ShortlistSearch):
     """`search` already starts from the prompt. It waits here while the decoder reads that."""
 
-    def __init__(self, search: BeamSearch | SamplingSearch, eos: int, min_tokens: int) -> None:
-        self._search, self._eos = search, eos
+    def __init__(self, search: BeamSearch | SamplingSearch) -> None:
+        self._search = search
+        self.on_growth: Callable[[Tokens], object] = lambda _: None
         [self._opening] = search.running
-        self._min_length = len(self._opening) + min_tokens
         self._length = 1
-        self.width, self.depth = search.width, search.depth + 1
+        self.width, self.depth = search.width, search.depth
 
     @property
     def running(self) -> list[Tokens]:
@@ -36,8 +36,7 @@ class Prompted(ShortlistSearch):
 
     def choose(self, scores: Tensor, tokens: Tensor) -> None:
         if self._length >= len(self._opening):
-            if self._length < self._min_length:
-                scores = scores.masked_fill(tokens == self._eos, -math.inf)
-            scores, order = scores.sort(descending=True, stable=True)
-            self._search.choose(scores[:, :-1], tokens.gather(1, order)[:, :-1])
+            self._search.choose(scores, tokens)
+            if running := self._search.running:
+                self.on_growth(self.written(running[0]))
         self._length += 1

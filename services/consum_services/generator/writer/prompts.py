@@ -3,6 +3,7 @@ every length, the key points and any question."""
 
 POINTS = "[key points]"
 _LENGTHS = (15, 20, 25, 30, 40, 50, 60, 70, 80, 100, 120, 150, 180, 220)
+MAX_WORDS = _LENGTHS[-1]
 
 
 def of_length(words: int) -> str:

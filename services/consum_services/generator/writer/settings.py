@@ -19,6 +19,10 @@ class WriterSettings(GeneratorSettings):
     writer_max_source_words: int = Field(40_000, ge=1000)
     """The writer reads a source whole up to this length, and condenses a longer one to it."""
 
+    writer_threshold: float = Field(0.8, ge=0, le=1)
+    """The least score of the writer's own sentences, unless a request sets `threshold`. It is above
+    `support_threshold`, since a doubtful one can be replaced."""
+
     # Key points take the place of sampled references.
     profiles: ClassVar[ProfileDefaults] = {
         "full": {"num_candidates": 8, "num_references": 0, "writer_max_source_words": 200_000},
