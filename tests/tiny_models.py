@@ -2,8 +2,14 @@
 
 import torch
 import transformers
+from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from consum_lab.training.checker import CheckerStudent
+from consum_lab.training.writer import WriterStudent
+from consum_services.runtime.models.adapters import CARD, WEIGHTS, LoraCard, base_digest
+from consum_services.runtime.models.checkpoint import Checkpoint
+from consum_services.runtime.models.layers import Weights
 from tests.samples import ARTICLE
 
 NLI_LABELS = ("entailment", "neutral", "contradiction")
@@ -82,6 +88,28 @@ def save_deberta(folder, labels=NLI_LABELS):
         **_classifier_options(labels),
     )
     return _save(transformers.DebertaV2ForSequenceClassification(config), folder)
+
+
+def save_lora(folder, role, model):
+    """A random adapter of the writer or the checker, for the model in that folder."""
+    torch.manual_seed(0)
+    checkpoint = Checkpoint(model)
+    new_student = WriterStudent if role == "writer" else CheckerStudent
+    student = new_student(Weights(checkpoint, torch.device("cpu"), torch.float32), 2, None)
+    tensors = {name: torch.randn(t.shape) / 10 for name, t in student.weights.trained.items()}
+    card = LoraCard(
+        role=role,
+        base_model=checkpoint.identity,
+        base_digest=base_digest(checkpoint),
+        recipe={"rank": 2},
+        precision="float32",
+        data="",
+        examples=0,
+    )
+    folder.mkdir()
+    save_file(tensors, folder / WEIGHTS)
+    (folder / CARD).write_text(card.model_dump_json())
+    return str(folder)
 
 
 def save_bert(folder, labels=NLI_LABELS):

@@ -15,7 +15,7 @@ from benchmarks import common
 from benchmarks.gpu.cases import read_cases
 from benchmarks.gpu.prepare import prepare
 from tests import servers
-from tests.samples import ARTICLE, NOTICE, TRUE_SUMMARY
+from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from tests.snapshots.cases import Bench
 
 ROW = {
@@ -24,6 +24,8 @@ ROW = {
     "cues": ["ferry/boat & march"],
     "focus": {"ask": "When will it stop?"},
     "rouge": {"rouge1": 1.0},
+    "origin": "notice",
+    "label": 1,
     "fenice": 0,
     "fenice_claims": [{"text": TRUE_SUMMARY, "score": 0, "evidence": "DOCUMENT"}],
 }
@@ -48,9 +50,13 @@ SMOKE = {
     "nli": ("ROWS --count 2", {}, "tokens/s"),
     "overload": (f"{ONE} --seconds 1", {"OVERLOAD": 1, "LARGE_CHARS": 5000}, "200s"),
     "published_scores": ("ONE_ROW", {"FENICE_TOLERANCE": 2}, "rouge1 1.0, published 1.0"),
+    "repair": ("LABELLED", {}, "wrong"),
     "request": (ONE, {}, "peak memory"),
     "scaling": (ONE, {"LENGTHS": [100], "POOLS": [(2, 2, True)], "CONCURRENCY": [2]}, "bertscore"),
     "study_metrics": (ONE, {}, "Peak memory"),
+    "support_accuracy": ("LABELLED", {}, "notice: balanced"),
+    "support_speed": (ONE, {}, " s"),
+    "writer": (ONE, {}, "slowest"),
 }
 PROGRAMS = {"faults": ["redis-server"], "gateway": ["redis-server", "wrk"]}
 
@@ -65,6 +71,8 @@ def models(tmp_path_factory):
 def files(tmp_path):
     long = ROW | {"article": ARTICLE}
     contents = {"ROWS": [ROW, ROW, *[long] * 78], "ONE_ROW": [ROW]}
+    wrong = {"summary": FALSE_SUMMARY, "label": 0, "spans": [{"start": 50, "end": 60}]}
+    contents["LABELLED"] = [ROW | {"spans": []}, ROW | wrong]
     for name, rows in contents.items():
         (tmp_path / name).write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
     return {name: str(tmp_path / name) for name in contents}

@@ -70,6 +70,9 @@ class Bench(ExitStack):
             "nli_model": nli,
             "support_model": nli,
             "bertscore_model": study["arc_nli_retrieval_model"],
+            "support_adapter": tiny_models.save_lora(self._folder / "checker", "checker", nli),
+            "writer_model": bart,
+            "writer_adapter": tiny_models.save_lora(self._folder / "writer", "writer", bart),
             "controllable_model": bart,
             "controllable_adapter": _save_adapter(self._folder / "adapter"),
         }
@@ -148,6 +151,19 @@ def selection(bench, references=REFERENCES):
     return reply.signature, [reply.selected, scores]
 
 
+def completeness(bench):
+    """At this threshold every key point counts, as the tiny writer's would all fail."""
+    client = bench.client(support_threshold=1e-9)
+    reply = client.score([DOCUMENT, *SUMMARIES], document=DOCUMENT, metrics=["completeness"])
+    results = [row["completeness"] for row in reply.results]
+    return results[0].signature, [[r.score, [p.text for p in r.points]] for r in results]
+
+
+def untrained_support(bench):
+    reply = bench.client(support_adapter=None).score(SUMMARIES, document=DOCUMENT)
+    return reply.results[0]["support"].signature, [row["support"].score for row in reply.results]
+
+
 def probe(name, text, bench):
     require_english()
     found, signature = getattr(bench.probes, name)(text)
@@ -171,7 +187,9 @@ CASES = {
     **{name: partial(metric, name, parses=True) for name in _PARSING_METRICS},
     "fizz-with-llm": partial(metric, "fizz", llm=True),
     "llm-judge": partial(metric, "flan-judge", llm=True),
-    **{name: partial(generator, name) for name in ("bart", "bart_beam", "llm")},
+    **{name: partial(generator, name) for name in ("writer", "bart", "bart_beam", "llm")},
+    "completeness": completeness,
+    "support-untrained": untrained_support,
     "bart-as-in-paper": partial(generator, "bart", settings=_AS_IN_PAPER),
     "controllable": partial(generator, "controllable", controls=_CONTROLS),
     "consum": selection,

@@ -86,6 +86,12 @@ def test_all_that_went_is_listed_and_a_lost_subject_is_told(mend):
     assert not mend("Staff left. Sales were WRONG.").lost_subject
 
 
+def test_a_failing_opening_gives_way_to_another_lead(mend):
+    leads = ["The WRONG mill is no more.", "Production has ended for good."]
+    repaired = mend("Sales were WRONG. Staff left.", spares=["Ada Brill won."], leads=leads)
+    assert repaired.summary == "Production has ended for good. Staff left."
+
+
 def test_a_generated_sentence_gives_way_to_another_on_its_point(mend):
     spares = ["Ada Brill runs the mill. The owner paid all 240 staff."]
     summary = "The mill shut. WRONG staff paid the owner."
