@@ -50,12 +50,12 @@ SMOKE = {
     "nli": ("ROWS --count 2", {}, "tokens/s"),
     "overload": (f"{ONE} --seconds 1", {"OVERLOAD": 1, "LARGE_CHARS": 5000}, "200s"),
     "published_scores": ("ONE_ROW", {"FENICE_TOLERANCE": 2}, "rouge1 1.0, published 1.0"),
-    "repair": ("LABELLED", {}, "wrong"),
+    "repair": ("LABELLED", {}, "wrong sentences"),
     "request": (ONE, {}, "peak memory"),
     "scaling": (ONE, {"LENGTHS": [100], "POOLS": [(2, 2, True)], "CONCURRENCY": [2]}, "bertscore"),
     "study_metrics": (ONE, {}, "Peak memory"),
     "support_accuracy": ("LABELLED", {}, "notice: balanced"),
-    "support_speed": (ONE, {}, " s"),
+    "support_speed": (ONE, {}, "characters:"),
     "writer": (ONE, {}, "slowest"),
 }
 PROGRAMS = {"faults": ["redis-server"], "gateway": ["redis-server", "wrk"]}

@@ -13,7 +13,9 @@ from consum_services.runtime.models.loader import Runtime
 
 
 def minutes(count, first=0):
-    return [f"Clerk {n} filed form {n + 1000} in room {n + 2000}." for n in range(first, first + count)]
+    return [
+        f"Clerk {n} filed form {n + 1000} in room {n + 2000}." for n in range(first, first + count)
+    ]
 
 
 class Echo:

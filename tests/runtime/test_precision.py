@@ -40,6 +40,14 @@ def test_only_what_was_checked_defaults_to_bfloat16(monkeypatch, has_instruction
     assert [runtime.configured(group).precision(use) for use, group in USES.items()] == expected
 
 
+def test_the_checker_defaults_to_8_bits_on_an_x86_cpu(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    runtimes = [Runtime(Settings(device="cpu", precision=given)) for given in (None, FULL)]
+    checkers = [runtime.configured(SupportSettings) for runtime in runtimes]
+    assert [checker.precision("support_model") for checker in checkers] == ["int8", FULL]
+    assert runtimes[0].configured(BartSettings).precision("bart_model") == FULL
+
+
 def test_t5_which_overflows_in_float16_gets_bfloat16(tiny_settings, tmp_path):
     transformers.T5Config().save_pretrained(tmp_path)
     settings = Settings(**tiny_settings | {"nli_model": str(tmp_path)}, precision="float16")
@@ -48,12 +56,12 @@ def test_t5_which_overflows_in_float16_gets_bfloat16(tiny_settings, tmp_path):
     assert (runtime.precision("nli_model"), runtime.precision("bart_model")) == (HALF, "float16")
 
 
-def test_bfloat16_agrees_with_float32_and_does_not_depend_on_the_batch():
+def test_the_default_agrees_with_float32_and_does_not_depend_on_the_batch():
     def scores(metric, *summaries):
         task = ScoreTask(metric="support", summaries=list(summaries), document=NOTICE)
         return [result.score for result in metric.score(task)]
 
-    half, full = (Support("support", Runtime(Settings(precision=name))) for name in (HALF, FULL))
+    half, full = (Support("support", Runtime(Settings(precision=name))) for name in (None, FULL))
     together = scores(half, TRUE_SUMMARY, FALSE_SUMMARY)
-    assert together == pytest.approx(scores(full, TRUE_SUMMARY, FALSE_SUMMARY), abs=0.02)
+    assert together == pytest.approx(scores(full, TRUE_SUMMARY, FALSE_SUMMARY), abs=0.04)
     assert together == scores(half, TRUE_SUMMARY) + scores(half, FALSE_SUMMARY)

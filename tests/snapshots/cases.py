@@ -154,8 +154,13 @@ def selection(bench, references=REFERENCES):
 def completeness(bench):
     """At this threshold every key point counts, as the tiny writer's would all fail."""
     client = bench.client(support_threshold=1e-9)
-    reply = client.score([DOCUMENT, *SUMMARIES], document=DOCUMENT, metrics=["completeness"])
-    results = [row["completeness"] for row in reply.results]
+
+    def scored(summaries):
+        reply = client.score(summaries, document=DOCUMENT, metrics=["completeness"])
+        return [row["completeness"] for row in reply.results]
+
+    points = [point.text for point in scored([DOCUMENT])[0].points]
+    results = scored([DOCUMENT, *points, *(point.replace(".", " ") for point in points)])
     return results[0].signature, [[r.score, [p.text for p in r.points]] for r in results]
 
 

@@ -2,9 +2,11 @@ import csv
 import gzip
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
+from tests import tiny_models
 from tests.samples import NOTICE, TRUE_SUMMARY
 from tests.support.samples import NEWS
 
@@ -12,6 +14,7 @@ import consum
 from consum._calibration import Labelled, read_labelled
 from consum.cli import main
 from consum_core.wire.calibration import fit_threshold, folds_by_document, held_out_verdicts
+from consum_services.consistency.support.threshold import SAME_FALSE_ALARMS
 
 ROWS = [Labelled('A "café", shut;\nfor now.', "It shut.", True), Labelled("Rain.", "Sun.", False)]
 HEADER = ["document", "summary", "label"]
@@ -85,14 +88,24 @@ def test_calibrate_writes_a_file_that_only_the_same_checker_loads(
     alarms = [check(*row[:2])[0].verdict != "supported" for row in rows if row.consistent]
     assert np.mean(alarms) == pytest.approx(written["after"]["false_alarms"])
 
-    other = new_checker(**tiny_settings, support_calibration=output, precision="bfloat16")
-    with pytest.raises(consum.Unavailable, match=r"was fitted to .*precision:float32"):
+    elsewhere = new_checker(**tiny_settings, support_calibration=output, precision="bfloat16")
+    assert f"|threshold:{written['threshold']}|" in elsewhere.signature()
+    adapter = tiny_models.save_lora(tmp_path / "adapter", "checker", tiny_settings["support_model"])
+    other = new_checker(**tiny_settings, support_calibration=output, support_adapter=adapter)
+    with pytest.raises(consum.Unavailable, match=r"was fitted to .*adapter:none"):
         other(NOTICE, TRUE_SUMMARY)
-    halved = written["signature"].replace("precision:float32", "precision:bfloat16")
-    output.write_text(json.dumps(written | {"signature": halved}))
-    on_another_machine = new_checker(**tiny_settings, support_calibration=output)
-    assert "|precision:bfloat16|" in on_another_machine.signature()
 
     output.write_text(json.dumps(written | {"version": 2}))
     with pytest.raises(consum.Unavailable, match="not a version 1 calibration file"):
         new_checker(**tiny_settings, support_calibration=output).signature()
+
+
+def test_a_calibration_of_the_first_checker_keeps_its_rate_of_false_alarms(new_checker, caplog):
+    """The released `consum calibrate` wrote the file."""
+    stored = Path(__file__).with_name("calibration-1.json")
+    then = json.loads(stored.read_text())["threshold"]
+    now = float(new_checker(support_calibration=stored).signature().fields["threshold"])
+    below = max(old for old in SAME_FALSE_ALARMS if old <= then)
+    above = min(old for old in SAME_FALSE_ALARMS if old > then)
+    assert then != now and SAME_FALSE_ALARMS[below] <= now <= SAME_FALSE_ALARMS[above]
+    assert "Run `consum calibrate` again" in caplog.text

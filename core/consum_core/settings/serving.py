@@ -32,8 +32,9 @@ class ServingSettings(SettingsGroup):
     device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
     """`cpu`, `cuda` or `cuda:N`. Unset, it is the first GPU that is fit for the models."""
     precision: Precision | None = None
-    """The arithmetic of all models' matrix products. Unset, it is `bfloat16` for the default
-    models on a CPU with AVX-512 BF16, and where it passes its trial on a GPU; else `float32`."""
+    """The arithmetic of all models' matrix products. Unset, it is 8-bit for the writer and the
+    checker on an x86 CPU; `bfloat16` for other default models on a CPU with AVX-512 BF16, and where
+    it passes its trial on a GPU; else `float32`."""
     nli_batch_tokens: PositiveInt | None = None
     """Tokens in one NLI batch. Unset, it is 1,024 on a CPU and 16,384 on a GPU."""
     decoding_cache_bytes: PositiveInt | None = None

@@ -51,7 +51,7 @@ def train(
             base_model=weights.checkpoint.identity,
             base_digest=base_digest(weights.checkpoint),
             recipe=schedule.model_dump(),
-            precision=str(weights.dtype).removeprefix("torch."),
+            precision=weights.precision,
             data=hashlib.sha256(repr(lessons).encode()).hexdigest()[:16],
             examples=len(lessons),
             started_from=start.card if start else None,

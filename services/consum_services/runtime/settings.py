@@ -15,6 +15,8 @@ class PluginSettings(SettingsGroup):
 
     checked_in_bfloat16: ClassVar[Mapping[str, str]] = {}
     """By setting, the checkpoint whose results were measured to hold in bfloat16."""
+    checked_in_int8: ClassVar[Mapping[str, str]] = {}
+    """Likewise for 8-bit products, which only the runtime's lean models can use."""
     is_pulled_by_default: ClassVar[bool] = True
     """Otherwise `consum pull` takes its models only with `--study`, or where they are set."""
 

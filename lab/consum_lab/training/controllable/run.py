@@ -49,7 +49,7 @@ def train(
         card = Card(
             base_model=weights.checkpoint.identity,
             recipe=recipe,
-            precision=str(weights.dtype).removeprefix("torch."),
+            precision=weights.precision,
             data=_digest(shuffled),
             pairs=len(taught),
             started_from=Card.read(start.folder) if start else None,

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
-from consum_core.settings.serving import Precision
 from consum_core.wire.api import MetricResult
 from consum_core.wire.internal import CheckTask, Repaired, RepairTask, ScoreTask
 from consum_core.wire.signature import REQUESTED_THRESHOLD, Signature, signature
@@ -16,7 +15,7 @@ from consum_services.consistency.support.examination import Examination, result
 from consum_services.consistency.support.judging import Judge
 from consum_services.consistency.support.repair import Repair
 from consum_services.consistency.support.settings import SupportSettings
-from consum_services.consistency.support.threshold import calibrated_threshold, fitted_precision
+from consum_services.consistency.support.threshold import calibrated_threshold
 from consum_services.consistency.support.untrained import UntrainedJudge
 from consum_services.consistency.work import check_work
 from consum_services.runtime.job import current_job
@@ -63,11 +62,11 @@ class Support(Metric):
     def judge(self) -> Iterator[Judge]:
         runtime, job = self.runtime, current_job()
         if not self._adapter:
-            yield UntrainedJudge(runtime.nli("support_model", self._precision))
+            yield UntrainedJudge(runtime.nli("support_model"))
             return
-        weights = runtime.weights("support_model", self._precision)
+        weights = runtime.weights("support_model")
         load = partial(Checker, adapter=self._adapter, worker=runtime.worker)
-        key = weights.checkpoint.source, weights.dtype, self._adapter.identity
+        key = weights.checkpoint.source, weights.precision, self._adapter.identity
         checker = runtime.once(key, lambda: runtime.load("support_model", weights, load))
         try:
             yield checker
@@ -85,28 +84,17 @@ class Support(Metric):
             return adapter_for(checkpoint, "checker", self.config.support_adapter, SHIPPED)
 
     @cached_property
-    def _precision(self) -> Precision:
-        return self._fixed_precision or self.runtime.precision("support_model")
-
-    @cached_property
-    def _fixed_precision(self) -> Precision | None:
-        """A calibration holds on any machine, since it brings its precision along."""
-        path = self.config.support_calibration
-        fitted = fitted_precision(path) if path else None
-        return self.settings.precision or fitted
-
-    @cached_property
     def _threshold(self) -> float:
         if path := self.config.support_calibration:
-            return calibrated_threshold(path, self._signature(0).without("threshold"))
+            return calibrated_threshold(path, self._signature(0))
         return self.config.support_threshold
 
     def _signature(self, threshold: float, requested: float | None = None) -> Signature:
         options: dict[str, object] = {
             "nli": self.runtime.identity("support_model"),
             "adapter": self._adapter.identity if self._adapter else "none",
-            "precision": self._precision,
-            **self.runtime.on_gpu("support_model", self._fixed_precision),
+            "precision": self.runtime.precision("support_model"),
+            **self.runtime.on_gpu("support_model"),
             "threshold": threshold,
             **({REQUESTED_THRESHOLD: requested} if requested else {}),
         }

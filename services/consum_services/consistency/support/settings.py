@@ -21,3 +21,4 @@ class SupportSettings(PluginSettings):
     """A file from `consum calibrate`. Its threshold replaces `support_threshold`."""
 
     checked_in_bfloat16: ClassVar[Mapping[str, str]] = {"support_model": NLI_LARGE}
+    checked_in_int8: ClassVar[Mapping[str, str]] = checked_in_bfloat16

@@ -2,12 +2,10 @@
 
 import logging
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 from pydantic import ValidationError
 
-from consum_core.settings.serving import Precision
 from consum_core.wire.calibration import Calibration
 from consum_core.wire.errors import Unavailable
 from consum_core.wire.signature import Signature
@@ -37,12 +35,6 @@ def calibrated_threshold(path: Path, signature: Signature) -> float:
         threshold,
     )
     return threshold
-
-
-def fitted_precision(path: Path) -> Precision | None:
-    fields = _read(path).signature.fields
-    fitted = fields.get("precision") if fields.get("v") != "1" else None
-    return next((name for name in get_args(Precision) if name == fitted), None)
 
 
 def _read(path: Path) -> Calibration:

@@ -29,3 +29,4 @@ class WriterSettings(GeneratorSettings):
         "paper": {"num_candidates": 8, "num_references": 0},
     }
     checked_in_bfloat16: ClassVar[Mapping[str, str]] = {"writer_model": BART}
+    checked_in_int8: ClassVar[Mapping[str, str]] = checked_in_bfloat16

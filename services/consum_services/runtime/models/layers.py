@@ -130,11 +130,13 @@ class Weights:
     """Whether matrix products are in 8 bits. All else is in `dtype`."""
 
     def __post_init__(self) -> None:
-        if self.int8 and self.device.type != "cpu":
-            raise Unavailable("int8 needs a CPU. Unset CONSUM_PRECISION.")
         is_interpreted = os.environ.get("TRITON_INTERPRET") == "1"
         if self.fast_paths and self.device.type == "cpu" and not is_interpreted:
             raise Unavailable("The fast paths need a GPU. Unset CONSUM_GPU_FAST_PATHS.")
+
+    @property
+    def precision(self) -> str:
+        return "int8" if self.int8 else str(self.dtype).removeprefix("torch.")
 
     def tensor(self, name: str) -> Tensor:
         """In the dtype that it is stored in, unless it is changed."""

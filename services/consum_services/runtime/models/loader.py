@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import torch
 
@@ -30,6 +30,7 @@ from consum_services.runtime.models.layers import Weights
 from consum_services.runtime.models.precision import (
     OVERFLOWS_IN_FLOAT16,
     Arithmetic,
+    cpu_has_int8,
     cpu_precision,
     fastest_proven,
     name_of_way,
@@ -106,21 +107,22 @@ class Runtime:
         with self.checkpoint(setting) as checkpoint:
             return checkpoint.folder
 
-    def precision(self, setting: str) -> Precision:
+    def precision(self, setting: str) -> Precision | Literal["int8"]:
         """That of the model's matrix products, for a signature. On a GPU, the first call for a
         model waits for its trial."""
-        return self._arithmetic(setting, None).precision
+        way = self._arithmetic(setting)
+        return "int8" if way.int8 else way.precision
 
-    def on_gpu(self, setting: str, precision: Precision | None = None) -> dict[str, str]:
+    def on_gpu(self, setting: str) -> dict[str, str]:
         """For a signature: the path that the model takes, then the faster ways that failed their
         trial. It is empty on a CPU."""
-        way = self._arithmetic(setting, precision)
+        way = self._arithmetic(setting)
         path = "fast" if way.fast_paths else "plain"
         return {"gpu": ",".join([path, *way.passed_over])} if self.card else {}
 
-    def weights(self, setting: str, precision: Precision | None = None) -> Weights:
+    def weights(self, setting: str) -> Weights:
         """Downloads the model, so that the worker need not."""
-        way = self._arithmetic(setting, precision)
+        way = self._arithmetic(setting)
         with self.checkpoint(setting) as checkpoint:
             _ = checkpoint.folder
         return self._weights(checkpoint, way)
@@ -138,15 +140,13 @@ class Runtime:
             return None
         return self.worker.submit(partial(lasting_fault, self.device)).result()
 
-    def model(
-        self, setting: str, load: Callable[[Weights], T], precision: Precision | None = None
-    ) -> T:
+    def model(self, setting: str, load: Callable[[Weights], T]) -> T:
         """`load` runs on the worker, once per checkpoint and precision."""
-        weights = self.weights(setting, precision)
+        weights = self.weights(setting)
         return self.once(model_key(weights, load), lambda: self.load(setting, weights, load))
 
-    def nli(self, setting: str, precision: Precision | None = None) -> NliEngine:
-        return self.model(setting, self.load_nli, precision)
+    def nli(self, setting: str) -> NliEngine:
+        return self.model(setting, self.load_nli)
 
     def load(self, setting: str, weights: Weights, load: Callable[[Weights], T]) -> T:
         """A new copy, which is the caller's to keep or drop."""
@@ -165,8 +165,8 @@ class Runtime:
     def has(self, key: Hashable) -> bool:
         return key in self._kept
 
-    def _arithmetic(self, setting: str, precision: Precision | None) -> Arithmetic:
-        precision, fast_paths = precision or self.settings.precision, self.settings.gpu_fast_paths
+    def _arithmetic(self, setting: str) -> Arithmetic:
+        precision, fast_paths = self.settings.precision, self.settings.gpu_fast_paths
         if precision == "float16":
             with self.checkpoint(setting) as checkpoint:
                 if checkpoint.config.model_type in OVERFLOWS_IN_FLOAT16:
@@ -174,7 +174,9 @@ class Runtime:
         if not (card := self.card):
             checked = {"nli_model": NLI_BASE, **self.config.checked_in_bfloat16}
             is_checked = checked.get(setting) == self._source(setting)
-            return Arithmetic(precision or cpu_precision(is_checked), bool(fast_paths))
+            int8 = self.config.checked_in_int8.get(setting) == self._source(setting)
+            int8 = int8 and not precision and cpu_has_int8()
+            return Arithmetic(precision or cpu_precision(is_checked), bool(fast_paths), int8=int8)
         halves: list[Precision] = ["bfloat16"] if card.has_bfloat16 else []
         with self.checkpoint(setting) as checkpoint:
             if not (exercise := exercise_for(checkpoint)):
@@ -198,7 +200,12 @@ class Runtime:
             cache_bytes = cache_bytes or self.card.decoding_cache_bytes
         dtype = getattr(torch, way.precision)
         return Weights(
-            checkpoint, self.device, dtype, fast_paths=way.fast_paths, cache_bytes=cache_bytes
+            checkpoint,
+            self.device,
+            dtype,
+            fast_paths=way.fast_paths,
+            cache_bytes=cache_bytes,
+            int8=way.int8,
         )
 
     def _deciding(self, setting: str) -> str:
@@ -237,7 +244,7 @@ class Runtime:
 
 
 def model_key(weights: Weights, load: Callable[[Weights], object]) -> Hashable:
-    return weights.checkpoint.source, weights.dtype, load
+    return weights.checkpoint.source, weights.precision, load
 
 
 def _load_nli(worker: Worker, batch_tokens: int, weights: Weights) -> NliEngine:

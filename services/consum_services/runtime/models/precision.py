@@ -17,12 +17,18 @@ class Arithmetic(NamedTuple):
     fast_paths: bool
     passed_over: tuple[str, ...] = ()
     """The faster ways that failed their trial, and how."""
+    int8: bool = False
+    """Whether matrix products are in 8 bits, and only the rest is in `precision`."""
 
 
 def cpu_precision(is_checked_in_bfloat16: bool) -> Precision:
     """Without these instructions bfloat16 is emulated, and slower than float32."""
     is_fast = torch.cpu.get_capabilities().get("avx512_bf16")
     return "bfloat16" if is_checked_in_bfloat16 and is_fast else "float32"
+
+
+def cpu_has_int8() -> bool:
+    return bool(torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2"))
 
 
 def fastest_proven(
