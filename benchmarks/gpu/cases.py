@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, TypeAdapter
 
 from consum_core.wire.internal import GenerateTask, Pool
+from consum_services.consistency.support.judging import Finding, Question
 from consum_services.runtime.nli.engine import Judgement, Pair
 
 MODELS = ("bart_model", "nli_model")
@@ -20,21 +21,49 @@ class Work(NamedTuple):
 WORKS = {
     "published": Work(
         "/summarize",
-        {"published_decoding": True},
+        {"generator": "bart", "published_decoding": True},
         {"consistency": "fenice", "exact": True, "on_unsupported": "ignore"},
     ),
-    "full": Work("/summarize", {}, {}),
-    "score": Work("/score", {}, {}),
+    "full": Work("/summarize", {"generator": "writer"}, {}),
+    "score": Work("/score", {"generator": "writer"}, {}),
 }
+
+
+class Checked(NamedTuple):
+    """One question to the checker."""
+
+    source: str
+    question: Question
+    premise: str
+    finding: Finding
 
 
 class Case(BaseModel):
     body: dict[str, Any] = {}
-    task: GenerateTask | None = None
-    pool: Pool | None = None
-    longest: int = 0
-    """The tokens of the longest output."""
+    generated: list[tuple[GenerateTask, Pool]] = []
+    """The writer is called twice for a long document."""
+    lengths: dict[int, int] = {}
+    """The tokens of the longest output, by the hash of its source's tokens."""
     judged: list[tuple[Pair, Judgement]] = []
+    checked: list[Checked] = []
+
+    @property
+    def task(self):
+        return self.generated[-1][0]
+
+    @property
+    def pool(self):
+        return self.generated[-1][1]
+
+    @property
+    def longest(self):
+        return max(self.lengths.values())
+
+    @property
+    def pairs(self):
+        """All that was judged or checked, as an ordinary NLI model would take it."""
+        checked = ((each.premise, each.question.claim) for each in self.checked)
+        return list(dict.fromkeys([*(pair for pair, _ in self.judged), *checked]))
 
 
 _CASES = TypeAdapter(list[Case])

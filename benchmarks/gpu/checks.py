@@ -50,7 +50,7 @@ def decoder_scores(runtime, cases, width):
 
 
 def nli_scores(runtime, cases, count):
-    pairs = [pair for case in cases for pair, _ in case.judged][:count]
+    pairs = [pair for case in cases for pair in case.pairs][:count]
     pairs += [(cases[0].body["document"], pairs[0][1]), ("It rained.", "It was wet.")]
     judgements = runtime.nli("nli_model").judge(pairs, 4096)
     return torch.tensor([judgement.entailment for judgement in judgements])

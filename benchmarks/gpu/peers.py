@@ -30,8 +30,9 @@ class Stock:
         self._nli = load(classifier, settings["nli_model"])
 
     def generate(self, case):
-        """Plain beams stand in for diverse ones, which transformers 5 lacks. They cost less."""
-        if not case.task:
+        """Plain beams stand in for diverse ones, which transformers 5 lacks, and for the
+        writer's several searches. They cost less."""
+        if not case.generated:
             return
         tokenizer, model = self._bart
         options = {"truncation": True, "max_length": 1024, "return_tensors": "pt"}
@@ -40,8 +41,9 @@ class Stock:
         beams, samples = case.task.num_candidates, case.task.num_references
         sampling = {"do_sample": True, "num_beams": 1, "top_k": 50, "epsilon_cutoff": 0.1}
         for count, search in ((beams, {"num_beams": beams}), (samples, sampling)):
-            output = model.generate(**inputs, **lengths, **search, num_return_sequences=count)
-            tokenizer.batch_decode(output)
+            if count:
+                output = model.generate(**inputs, **lengths, **search, num_return_sequences=count)
+                tokenizer.batch_decode(output)
 
     @torch.inference_mode()
     def judge(self, pairs, batch_tokens=_BATCH_TOKENS):
@@ -72,7 +74,7 @@ class Stock:
         """Only the pairs that ConSUM chose to judge, all at once."""
         for case in cases:
             self.generate(case)
-        self.judge([pair for case in cases for pair, _ in case.judged])
+        self.judge([pair for case in cases for pair in case.pairs])
 
 
 def menli_pairs(case):

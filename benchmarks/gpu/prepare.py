@@ -12,7 +12,7 @@ from consum_services.runtime.models.loader import Runtime
 _WITHOUT_EXACT_METRICS = {"consistency": "support", "utility": "rouge1"}
 
 
-def prepare(articles, folder, **settings):
+def prepare(articles, folder, published_pool=(16, 64), **settings):
     runtime = Runtime(Settings(profile="full", **settings)).configured(BartSettings)
     for model in MODELS:
         (folder / model).mkdir(parents=True, exist_ok=True)
@@ -21,7 +21,9 @@ def prepare(articles, folder, **settings):
                 shutil.copyfile(file, folder / model / file.name)
 
     bodies = [{"document": article} for article in articles]
-    _record("published", bodies, folder, settings, _WITHOUT_EXACT_METRICS)
+    sizes = dict(zip(("num_candidates", "num_references"), published_pool, strict=True))
+    sized = [body | sizes for body in bodies]
+    _record("published", sized, folder, settings, _WITHOUT_EXACT_METRICS)
     full = _record("full", bodies, folder, settings, {})
     bodies = [case.body | {"summaries": case.pool.candidates[:1]} for case in full]
     _record("score", bodies, folder, settings, {})

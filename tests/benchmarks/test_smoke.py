@@ -12,8 +12,10 @@ from importlib import import_module
 
 import pytest
 from benchmarks import common
-from benchmarks.gpu.cases import read_cases
+from benchmarks.gpu.cases import MODELS, read_cases
 from benchmarks.gpu.prepare import prepare
+from benchmarks.gpu.random_models import save_random_models, with_adapters
+from benchmarks.gpu.rows import Rows
 from tests import servers
 from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from tests.snapshots.cases import Bench
@@ -103,12 +105,17 @@ def test_it_runs_to_its_end(name, tiny, files, monkeypatch, capsys):
     assert ending in capsys.readouterr().out.splitlines()[-1]
 
 
-def test_the_gpu_benchmark_prepares_its_cases(tiny_settings, tmp_path):
-    """Its timed rows take minutes in Triton's interpreter: `python -m benchmarks.gpu tiny`."""
-    import_module("benchmarks.gpu.rows")
-    prepare([NOTICE], tmp_path, **tiny_settings, num_candidates=2, num_references=3)
+def test_the_gpu_benchmark_replays_the_writer_and_the_checker(models, tmp_path, capsys):
+    """On the plain path. The fast ones take minutes in Triton's interpreter:
+    `python -m benchmarks.gpu tiny`."""
+    settings = with_adapters({name: models[name] for name in MODELS}, tmp_path)
+    prepare([ARTICLE[:300]], tmp_path, (2, 3), **settings)
     [case] = read_cases(tmp_path, "full")
-    assert case.pool.candidates and case.judged
+    assert case.task.generator == "writer" and case.pool.candidates and case.checked
+    settings = save_random_models(tmp_path, tmp_path / "random", "cpu") | {"precision": "float32"}
+    Rows(tmp_path, settings, clients=1, rounds=1).full()
+    printed = capsys.readouterr().out
+    assert "full, 1 at a time" in printed and "not in the recording" not in printed
 
 
 def test_the_docs_cite_every_benchmark():

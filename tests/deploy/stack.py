@@ -45,6 +45,7 @@ def assert_does_the_main_job(http):
     first = http.post("/summarize", json={"document": NOTICE}).raise_for_status().json()
     assert "ferry" in first["summary"]
     assert all(claim["evidence"] for claim in first["claims"])
+    assert " + writer|" in first["signature"] and first["omitted"] is not None
     assert set(first["scores"]) == {"fenice", "fizz"}
 
     again = http.post("/summarize", json={"document": NOTICE}).json()

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 from tests.plugin_settings import models_to_pull
 from tests.servers import run_consum
 
-from consum_core.settings.checkpoints import PINNED_REVISIONS
+from consum_core.settings.checkpoints import NLI_LARGE, PINNED_REVISIONS
 
 
 def test_pull_lists_what_it_has_and_names_the_setting_of_what_it_lacks(tiny_settings, monkeypatch):
@@ -15,6 +15,12 @@ def test_pull_lists_what_it_has_and_names_the_setting_of_what_it_lacks(tiny_sett
     assert done.returncode == 2
     assert re.fullmatch(rf"nli@\w{{8}}\t{re.escape(nli)}\n", done.stdout)
     assert re.findall(r"CONSUM_\w+", done.stderr) == ["CONSUM_BART_MODEL"]
+
+
+def test_quick_pulls_the_models_of_the_writer_and_the_checker():
+    models = models_to_pull(profile="quick")
+    assert models["writer_model"].startswith("facebook/bart-large-cnn@")
+    assert models["support_model"] == NLI_LARGE
 
 
 def test_the_default_profiles_pin_every_model():

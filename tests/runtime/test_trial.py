@@ -2,9 +2,17 @@
 
 import pytest
 import torch
+from benchmarks.gpu.random_models import with_adapters
+from tests.samples import NOTICE
 
 from consum_core.settings import Settings
+from consum_core.wire.calibration import Accuracy, Calibration
+from consum_core.wire.internal import ScoreTask
+from consum_services.consistency.completeness.metric import Completeness
+from consum_services.consistency.support.metric import Support
 from consum_services.generator.bart.generator import Bart
+from consum_services.generator.writer.generator import Writer
+from consum_services.generator.writer.model import Order, WriterModel
 from consum_services.runtime.models import trial
 from consum_services.runtime.models.devices import Card
 from consum_services.runtime.models.loader import Runtime
@@ -36,7 +44,7 @@ def on_card(tiny_settings, monkeypatch):
     def make(card, kernel, **settings):
         for module in (static_step, fused):
             monkeypatch.setattr(module, "attend", kernel)
-        runtime = Runtime(Settings(**tiny_settings, decoding_cache_bytes=10**6, **settings))
+        runtime = Runtime(Settings(**tiny_settings | settings, decoding_cache_bytes=10**6))
         runtime.once(Card, lambda: card)
         return Bart("bart", runtime)
 
@@ -70,6 +78,50 @@ def test_a_kernel_that_cannot_compile_is_named_in_the_log_and_the_signature(on_c
     assert "|precision:bfloat16|gpu:plain,fast-bfloat16-fails|" in plugin.signature()
     assert "Failed to find C compiler" in caplog.text
     plugin.warm_up()
+
+
+@pytest.fixture(scope="module")
+def adapted(tiny_settings, tmp_path_factory):
+    models = {name: tiny_settings[name] for name in ("bart_model", "nli_model")}
+    return with_adapters(models, tmp_path_factory.mktemp("adapters"))
+
+
+def test_the_writer_and_the_checker_sign_their_path(on_card, adapted):
+    runtime = on_card(HOPPER, without_compiler, **adapted).runtime
+    for plugin in (Writer, Support, Completeness):
+        fields = plugin("any", runtime).signature().fields
+        assert (fields["precision"], fields["gpu"]) == ("bfloat16", "plain,fast-bfloat16-fails")
+
+
+def test_the_writer_and_the_checker_give_the_same_on_either_path(on_card, adapted, monkeypatch):
+    monkeypatch.setattr(WriterModel, "_sentences", lambda _, tokens, was_cut: tokens)
+
+    def outputs(fast):
+        runtime = on_card(
+            HOPPER, attend, **adapted, precision="float32", gpu_fast_paths=fast
+        ).runtime
+        model = Writer("writer", runtime)._model
+        two_windows = 2 * model.tokenizer.encode("The ferry stops.").ids
+        orders = [Order("a", beams=2), Order("a b", samples=range(2))]
+        task = ScoreTask(metric="support", document=NOTICE[:60], summaries=["The ferry stops."])
+        return model.write(two_windows, orders, 3), Support("support", runtime).score(task)[0].score
+
+    (texts, score), (plain_texts, plain_score) = outputs(fast=True), outputs(fast=False)
+    assert texts == plain_texts and any(text for order in texts for text in order)
+    assert score == pytest.approx(plain_score, abs=1e-4)
+
+
+def test_a_calibration_from_a_cpu_holds_on_a_card(on_card, adapted, tmp_path):
+    on_cpu = Support("support", on_card(None, attend, **adapted, precision="float32").runtime)
+    figures = dict.fromkeys(["before", "after", "held_out"], Accuracy.of([1, 0], [1, 0]))
+    signature, file = on_cpu.signature().without("threshold"), tmp_path / "calibration.json"
+    fitted = Calibration(
+        signature=signature, threshold=0.3, consistent=1, inconsistent=1, **figures
+    )
+    file.write_text(fitted.model_dump_json())
+    runtime = on_card(HOPPER, without_compiler, **adapted, support_calibration=file).runtime
+    signed = Support("support", runtime).signature()
+    assert "|precision:float32|gpu:plain,fast-float32-fails|threshold:0.3|" in signed
 
 
 def test_bfloat16_that_differs_leaves_the_fast_paths_in_float32(on_card, monkeypatch):
