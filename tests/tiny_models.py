@@ -90,18 +90,18 @@ def save_deberta(folder, labels=NLI_LABELS):
     return _save(transformers.DebertaV2ForSequenceClassification(config), folder)
 
 
-def save_lora(folder, role, model):
+def save_lora(folder, role, model, rank=2):
     """A random adapter of the writer or the checker, for the model in that folder."""
     torch.manual_seed(0)
     checkpoint = Checkpoint(model)
     new_student = WriterStudent if role == "writer" else CheckerStudent
-    student = new_student(Weights(checkpoint, torch.device("cpu"), torch.float32), 2, None)
+    student = new_student(Weights(checkpoint, torch.device("cpu"), torch.float32), rank, None)
     tensors = {name: torch.randn(t.shape) / 10 for name, t in student.weights.trained.items()}
     card = LoraCard(
         role=role,
         base_model=checkpoint.identity,
         base_digest=base_digest(checkpoint),
-        recipe={"rank": 2},
+        recipe={"rank": rank},
         precision="float32",
         data="",
         examples=0,

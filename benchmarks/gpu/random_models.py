@@ -4,15 +4,10 @@ import shutil
 
 import torch
 import transformers
-from safetensors.torch import save_file
+from tests.tiny_models import save_lora
 
-from consum_lab.training.checker import CheckerStudent
-from consum_lab.training.writer import WriterStudent
-from consum_services.consistency.support import metric as support
-from consum_services.generator.writer import generator as writer
-from consum_services.runtime.models.adapters import CARD, WEIGHTS, Lora, base_digest
-from consum_services.runtime.models.checkpoint import Checkpoint
-from consum_services.runtime.models.layers import Weights
+from consum_services.consistency.support.metric import SHIPPED
+from consum_services.runtime.models.adapters import Lora
 
 _BART_LOGIT_SD = 8
 """Several tokens then pass epsilon sampling's cutoff. With flatter scores, all samples would be
@@ -33,26 +28,20 @@ def save_random_models(prepared, folder, device):
             model = build(transformers.AutoConfig.from_pretrained(prepared / name))
         model.save_pretrained(folder / name)
         shutil.copytree(prepared / name, folder / name, dirs_exist_ok=True)
-    return with_adapters({name: str(folder / name) for name in builders}, folder, device)
+    return with_adapters({name: str(folder / name) for name in builders}, folder)
 
 
-def with_adapters(models, folder, device="cpu"):
-    """-> those settings, and the ones that make a writer and a checker of the two models. Their
-    adapters are untrained, and as large as the package's."""
-    settings = dict(models)
-    for name, model, student, shipped in (
-        ("writer", models["bart_model"], WriterStudent, writer.SHIPPED),
-        ("support", models["nli_model"], CheckerStudent, support.SHIPPED),
-    ):
-        checkpoint, card = Checkpoint(model), Lora(shipped).card
-        weights = Weights(checkpoint, torch.device(device), torch.float32)
-        tensors = student(weights, card.recipe["rank"], None).weights.trained
-        (adapter := folder / f"{name}_adapter").mkdir()
-        save_file({key: tensor.detach() for key, tensor in tensors.items()}, adapter / WEIGHTS)
-        card.base_digest = base_digest(checkpoint)
-        (adapter / CARD).write_text(card.model_dump_json())
-        settings |= {f"{name}_model": model, f"{name}_adapter": str(adapter)}
-    return settings
+def with_adapters(models, folder):
+    """-> those settings, and the ones that make a writer and a checker of the two models"""
+    bart, nli = models["bart_model"], models["nli_model"]
+    # The writer's adapter is merged into its weights, so only the checker's rank costs time.
+    rank = Lora(SHIPPED).card.recipe["rank"]
+    return models | {
+        "writer_model": bart,
+        "writer_adapter": save_lora(folder / "writer_adapter", "writer", bart),
+        "support_model": nli,
+        "support_adapter": save_lora(folder / "support_adapter", "checker", nli, rank),
+    }
 
 
 def _bart(config):

@@ -1,6 +1,7 @@
 """The trained checker as a judge: it reads each passage once, and then the claims in batches."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -15,6 +16,7 @@ from consum_services.consistency.support.passages import Passage, SourceIndex
 from consum_services.runtime.job import current_job
 from consum_services.runtime.models.adapters import Lora, layer_key
 from consum_services.runtime.models.layers import Linear, Weights
+from consum_services.runtime.models.meters import count_batch, count_wait
 from consum_services.runtime.models.worker import Worker
 from consum_services.runtime.nli.deberta import LeanDeberta
 from consum_services.runtime.nli.one_way import Reading
@@ -52,7 +54,9 @@ class Checker:
         for premise, asked in sorted(by_premise.items()):
             passages = [index.passages[position] for position in premise]
             tokens = {q: tokenize(self.tokenizer, q.claim, q.context, passages) for q in asked}
+            arrived = time.monotonic()
             with self._turns[job.small]:
+                count_wait("checker", arrived)
                 readings = [self._worker.run(partial(self._read, job.scope, p)) for p in passages]
                 for batch in _batches(tokens):
                     findings |= self._worker.run(partial(self._judge, batch, readings))
@@ -76,6 +80,7 @@ class Checker:
     def _judge(
         self, batch: dict[Question, Tokens], readings: list[Reading]
     ) -> dict[Question, Finding]:
+        count_batch("checker", len(batch), sum(len(tokens.ids) for tokens in batch.values()))
         logits = self._network(list(batch.values()), readings)
         pairs = zip(batch.items(), logits, strict=True)
         return {question: _finding(question, tokens, own) for (question, tokens), own in pairs}
