@@ -119,11 +119,9 @@ def test_a_calibration_from_a_cpu_holds_on_a_card(on_card, adapted, tmp_path):
         signature=signature, threshold=0.3, consistent=1, inconsistent=1, **figures
     )
     file.write_text(fitted.model_dump_json())
-    runtime = on_card(
-        HOPPER, without_compiler, **adapted, precision="float32", support_calibration=file
-    ).runtime
+    runtime = on_card(HOPPER, without_compiler, **adapted, support_calibration=file).runtime
     signed = Support("support", runtime).signature()
-    assert "|precision:float32|gpu:plain,fast-float32-fails|threshold:0.3|" in signed
+    assert "|precision:bfloat16|gpu:plain,fast-bfloat16-fails|threshold:0.3|" in signed
 
 
 def test_bfloat16_that_differs_leaves_the_fast_paths_in_float32(on_card, monkeypatch):

@@ -19,7 +19,7 @@ SAME_FALSE_ALARMS = {0.0: 0.0, 0.7: 0.5, 1.0: 1.0}
 def calibrated_threshold(path: Path, signature: Signature) -> float:
     """`signature` is of the scores that this process gives."""
     calibration = _read(path)
-    if calibration.signature.without("gpu") == signature.without("gpu"):
+    if _checker_of(calibration.signature) == _checker_of(signature):
         return calibration.threshold
     then, now = calibration.signature.fields, signature.fields
     is_trained = now["adapter"] != "none"
@@ -35,6 +35,11 @@ def calibrated_threshold(path: Path, signature: Signature) -> float:
         threshold,
     )
     return threshold
+
+
+def _checker_of(signature: Signature) -> Signature:
+    """A calibration holds on any machine."""
+    return signature.without("threshold").without("precision").without("gpu")
 
 
 def _read(path: Path) -> Calibration:
