@@ -1,52 +1,44 @@
-"""NLI throughput against ONNX Runtime and transformers in float32, each at its best batch size."""
+"""The checker against the same model in ONNX Runtime, in float32 and in 8 bits.
 
-import sys
-import time
+Each judges three sentences against a passage. The peer reads the passage again for each sentence,
+so tokens a second count what each side really reads, and seconds compare the same job.
+"""
 
+import consum
 from benchmarks import common
-from consum_core.settings import Settings, checkpoints
-from consum_services.runtime.models.loader import Runtime
+from consum_core.settings import checkpoints
+from consum_services.runtime.models.checkpoint import Checkpoint
 
-ROUNDS = 3
+ROUNDS = 2
+PASSAGE_WORDS = 200
 
 
 def main():
-    parser = common.argument_parser(__doc__, count=32)
-    parser.add_argument("--precision", help="ours (default: that of this machine)")
-    arguments = parser.parse_args()
+    arguments = common.argument_parser(__doc__, count=6).parse_args()
     rows = common.read_rows(arguments.articles, arguments.skip, arguments.count)
-    # As in a request: 40 to 110 words of a source or candidate, against a sentence or a summary.
-    pairs = [
-        (
-            " ".join(row["article"].split()[: 40 + 10 * (i % 8)]),
-            row["highlights"][: 100 * (1 + i % 3)],
-        )
-        for i, row in enumerate(rows)
+    work = [
+        (" ".join(row["article"].split()[:PASSAGE_WORDS]), row["highlights"].splitlines()[:3])
+        for row in rows
     ]
+    pairs = [(passage, claim) for passage, claims in work for claim in claims]
     common.print_hardware()
-    runtime = Runtime(Settings(precision=arguments.precision))
-    engine = runtime.nli("nli_model")
-    print("ours in", runtime.precision("nli_model"))
-    engine.judge(pairs, 512)
-    tokens = engine.tokens_served
-    print(f"{len(pairs)} pairs, {tokens} tokens; the best of {ROUNDS} rounds")
+    with consum.Client(no_store=True) as client:
 
-    def ours():
-        start = time.perf_counter()
-        engine.judge(pairs, 512)
-        return time.perf_counter() - start
+        def judge():
+            return [client.score(claims, document=passage) for passage, claims in work]
 
-    job = {"name": "nli", "model_name": checkpoints.NLI_BASE, "pairs": pairs}
+        print(judge()[0].results[0]["support"].signature)
+        ours_s = min(common.timed(judge)[1] for _ in range(ROUNDS))
+    encode = Checkpoint(checkpoints.NLI_LARGE).tokenizer().encode
+    ours = sum(len(encode(text)) for passage, claims in work for text in (passage, *claims))
+    theirs = sum(len(encode(*pair)) for pair in pairs)
     common.RESULTS.mkdir(exist_ok=True)
-    peers = {
-        "ONNX Runtime": {"onnx_file": str(common.RESULTS / "deberta.onnx")},
-        "transformers": {"python": sys.executable},
-    }
-    for name, options in peers.items():
-        runs = common.run_peer(**job, **options, batch_sizes=[1, 8] * ROUNDS)["runs"]
-        peer_s, ours_s = min(run["seconds"] for run in runs), min(ours() for _ in range(ROUNDS))
-        work = f"tokens/s {tokens / peer_s:.0f} against {tokens / ours_s:.0f}"
-        common.print_ratio(work, name, peer_s, ours_s)
+    job = {"name": "nli", "model_name": checkpoints.NLI_LARGE, "pairs": pairs}
+    job |= {"onnx_file": str(common.RESULTS / "deberta-large.onnx"), "batch_sizes": [1, 3]}
+    for name, int8 in (("float32", False), ("int8", True)):
+        peer_s = min(run["seconds"] for run in common.run_peer(**job, int8=int8)["runs"])
+        rates = f"tokens/s {theirs / peer_s:.0f} against our {ours / ours_s:.0f}"
+        common.print_ratio(rates, f"ONNX Runtime in {name}", peer_s, ours_s)
 
 
 if __name__ == "__main__":

@@ -42,24 +42,26 @@ def transformers_bart(articles, beams=0, groups=1, samples=0):
     return [timed(lambda article=article: generate(article)) for article in articles]
 
 
-def ctranslate2_bart(articles, samples, folder):
+def ctranslate2_bart(articles, folder, samples=0, precision="float32"):
+    """With no samples, the checkpoint's own beam search."""
     import ctranslate2
 
     if not Path(folder).exists():
         ctranslate2.converters.TransformersConverter(BART).convert(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(BART)
     translator = ctranslate2.Translator(
-        folder, compute_type="float32", intra_threads=torch.get_num_threads()
+        folder, compute_type=precision, intra_threads=torch.get_num_threads()
     )
+
+    # CTranslate2 has no epsilon sampling; top-k is its nearest.
+    sampling = {"beam_size": 1, "num_hypotheses": samples, "sampling_topk": 50}
+    search = sampling if samples else {"beam_size": 4, "length_penalty": 2.0}
 
     def generate(article, max_length=141):
         ids = tokenizer(article, truncation=True, max_length=1024).input_ids
-        # CTranslate2 has no epsilon sampling; top-k is its nearest.
         [result] = translator.translate_batch(
             [tokenizer.convert_ids_to_tokens(ids)],
-            beam_size=1,
-            num_hypotheses=samples,
-            sampling_topk=50,
+            **search,
             no_repeat_ngram_size=3,
             min_decoding_length=min(55, max_length),
             max_decoding_length=max_length,
@@ -71,7 +73,7 @@ def ctranslate2_bart(articles, samples, folder):
     return [timed(lambda article=article: generate(article)) for article in articles]
 
 
-def nli(model_name, pairs, batch_sizes, onnx_file=None):
+def nli(model_name, pairs, batch_sizes, onnx_file=None, int8=False):
     """Times each batch size on pairs sorted by length, through ONNX Runtime if given a file."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(model_name)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
@@ -85,7 +87,7 @@ def nli(model_name, pairs, batch_sizes, onnx_file=None):
     def stock(inputs):
         return model(**inputs).logits
 
-    forward = onnx_forward(model, encode(pairs[:2]), onnx_file) if onnx_file else stock
+    forward = onnx_forward(model, encode(pairs[:2]), onnx_file, int8) if onnx_file else stock
     pairs = sorted(pairs, key=lambda pair: len(tokenizer(*pair).input_ids))
 
     def judge(size):
@@ -97,14 +99,19 @@ def nli(model_name, pairs, batch_sizes, onnx_file=None):
         return [timed(lambda size=size: judge(size)) for size in batch_sizes]
 
 
-def onnx_forward(model, example, file):
+def onnx_forward(model, example, file, int8):
     import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
 
     if not Path(file).exists():
         axes = {name: {0: "batch", 1: "tokens"} for name in example}
         torch.onnx.export(
             model, (example,), file, input_names=list(example), dynamic_axes=axes, dynamo=False
         )
+    if int8:
+        wide, file = file, f"{file}.int8"
+        if not Path(file).exists():
+            quantize_dynamic(wide, file, op_types_to_quantize=["MatMul"])
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     session = onnxruntime.InferenceSession(file, options)

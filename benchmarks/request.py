@@ -1,7 +1,10 @@
-"""The whole `quick` request through HTTP, against one unchecked beam-4 summary by transformers.
-Also a repeated request, a restarted server, the SDK, the CLI and `consum --help`."""
+"""The whole `quick` request through HTTP, against one unchecked beam-4 summary by CTranslate2 in
+8 bits. Also the first words, a repeated request, the SDK and a cold CLI.
 
-import sys
+For a CPU without AVX-512, set ONEDNN_MAX_CPU_ISA=AVX2 CT2_FORCE_CPU_ISA=AVX2.
+"""
+
+import time
 from statistics import median
 
 from tests.servers import run_consum, serve
@@ -15,11 +18,22 @@ def answer(body):
     return {name: value for name, value in body.items() if name not in ("timings_ms", "cache")}
 
 
+def first_words_and_all(client, article):
+    """-> seconds"""
+    start, drafts = time.perf_counter(), []
+    client.summarize(article, on_progress=lambda p: p.draft and drafts.append(time.perf_counter()))
+    end = time.perf_counter()
+    return min(drafts, default=end) - start, end - start
+
+
 def main():
     arguments = common.argument_parser(__doc__, count=5).parse_args()
     articles = common.read_articles(arguments)
     common.print_hardware()
-    peer = common.run_peer(sys.executable, name="transformers_bart", articles=articles, beams=4)
+    folder = str(common.RESULTS / "ctranslate2-bart")
+    peer = common.run_peer(
+        name="ctranslate2_bart", articles=articles, folder=folder, precision="int8"
+    )
 
     def post(server, article):
         return timed(lambda: server.post("/summarize", document=article).raise_for_status().json())
@@ -28,30 +42,21 @@ def main():
         first = [post(server, article) for article in articles]
         repeated = [post(server, article) for article in articles]
         with consum.Client(server.url, no_store=True) as client:
-            _, sdk_s = timed(lambda: client.summarize(articles[0]))
+            draft_s, sdk_s = first_words_and_all(client, articles[0])
         peak_gb = common.peak_gb(server.process.pid)
-    with serve(profile="quick", precision="float32") as server:
-        float32_s = sum(post(server, article)[1] for article in articles)
-    with serve(profile="quick") as server:
-        restarted, _ = post(server, articles[0])
     _, cli_s = timed(lambda: run_consum("summarize", "-", stdin=articles[0]).check_returncode())
 
     for (body, seconds), run in zip(first, peer["runs"], strict=True):
-        work = f"{len(body['candidates'])} candidates, {body['status']}, {body['timings_ms']}"
+        work = f"{len(body['summary'].split())} words, {body['status']}, {body['timings_ms']}"
         common.print_ratio(work, "beam-4", run["seconds"], seconds)
-    name = f"transformers {peer['transformers']}"
-    common.print_ratio("all articles", name, common.total_seconds(peer), sum(s for _, s in first))
+    ours_s = sum(seconds for _, seconds in first)
+    common.print_ratio("all articles", "CTranslate2", common.total_seconds(peer), ours_s)
     print(first[0][0]["signature"])
-    common.print_ratio("ours in float32", name, common.total_seconds(peer), float32_s)
-    pairs = list(zip(first, repeated, strict=True))
+    pairs = zip(first, repeated, strict=True)
     print(f"repeated: {median(s for _, s in repeated) * 1000:.1f} ms (median)")
-    print(f"repeated: at least {min(a[1] / b[1] for a, b in pairs):.0f}x as fast")
     print(f"repeated: the same answers: {all(answer(a[0]) == answer(b[0]) for a, b in pairs)}")
-    print(f"restarted: the same answer: {answer(restarted) == answer(first[0][0])}")
-    print(f"first article: HTTP {first[0][1]:.1f} s, SDK {sdk_s:.1f} s, cold CLI {cli_s:.1f} s")
-    print(
-        f"consum --help: {median(timed(lambda: run_consum('--help'))[1] for _ in range(5)):.3f} s"
-    )
+    print(f"first article: first words {draft_s:.2f} s, HTTP {first[0][1]:.1f} s", end=", ")
+    print(f"SDK {sdk_s:.1f} s, cold CLI {cli_s:.1f} s")
     print(f"the server's peak memory: {peak_gb:.2f} GB")
 
 

@@ -21,8 +21,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_summarize_shows_the_summary_its_evidence_and_the_candidates(real_server, notice):
-    result = run_consum("summarize", notice, url=real_server.url)
-    for part in ("Summary: supported", "✓ supported", "“", "consensus", "→"):
+    result = run_consum("summarize", notice, "--ranking", url=real_server.url)
+    for part in ("Summary: ", "✓ supported", "“", "consensus", "→"):
         assert part in result.stdout
 
 

@@ -25,3 +25,22 @@ def test_menli_is_the_mean_over_references_with_the_summary_as_premise(real_clie
     assert menli(specific, opposite) < -0.9
     mean = (menli(specific, general) + menli(specific, opposite)) / 2
     assert menli(specific, general, opposite) == mean
+
+
+def test_an_answer_has_its_question_and_its_citations(real_client):
+    documents = ["The Basic plan has refunds for 14 days.", "The Pro plan has refunds for 60 days."]
+    answers = ["14 days.", "60 days.", "Basic has refunds for 14 days [2].", "I don't know."]
+    question = "How long do I have for a refund on the Basic plan?"
+    results = real_client.score(answers, documents=documents, question=question).results
+    verdicts = [result["support"].verdict for result in results]
+    assert verdicts == ["supported", "unsupported", "unsupported", "no_claims"]
+    assert results[0]["support"].claims[0].evidence[0].document == 0
+
+
+def test_a_request_has_its_own_threshold(real_client):
+    [usual], [strict] = (
+        real_client.score([TRUE_SUMMARY], document=NOTICE, threshold=threshold).results
+        for threshold in (None, 1)
+    )
+    assert (usual["support"].verdict, strict["support"].verdict) == ("supported", "unsupported")
+    assert usual["support"].score == strict["support"].score

@@ -39,6 +39,7 @@ def test_progress_is_reported(real_server):
     steps = [progress.done for progress in seen if progress.stage == "decode"]
     assert len(steps) > 1
     assert steps == sorted(steps)
+    assert any("ferry" in (progress.draft or "") for progress in seen)
 
 
 def test_errors_arrive_as_their_own_types(real_client):

@@ -5,6 +5,7 @@ from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 
 import consum
 from consum_core.text.sentences import split_sentences
+from consum_services.generator.writer.settings import WriterSettings
 
 ALSO_FALSE = "The Quillby ferry will stop running on 3 March. A helicopter will take over."
 
@@ -19,17 +20,17 @@ def summarized(real_client):
 
 
 def test_an_article_becomes_a_checked_summary(summarized):
-    assert summarized.status == "supported"
-    assert "barrier" in summarized.summary
+    assert summarized.status in ("supported", "repaired")
+    assert "barrier" in summarized.claims[0].text
     assert summarized.coverage == 1
-    eligible = [candidate for candidate in summarized.candidates if candidate.eligible]
-    assert summarized.summary == max(eligible, key=lambda candidate: candidate.final).text
-    assert summarized.summary == summarized.candidates[summarized.selected].text
+    assert 50 <= len(summarized.summary.split()) <= 90
+    assert min(claim.score for claim in summarized.claims) >= WriterSettings().writer_threshold
+    assert not any(point.text in summarized.summary for point in summarized.omitted)
 
 
 def test_candidates_are_distinct_whole_sentences(summarized):
     texts = [candidate.text for candidate in summarized.candidates]
-    assert 4 <= len(set(texts)) == len(texts) <= 8
+    assert 2 <= len(set(texts)) == len(texts) <= 8
     assert all(text.rstrip("\"'").endswith(".") for text in texts)
 
 
@@ -72,7 +73,7 @@ def test_a_one_line_document_is_not_padded(real_client):
 
 def test_a_short_document_gets_a_summary_no_longer_than_itself(real_client):
     response = real_client.summarize(NOTICE)
-    assert response.status == "supported"
+    assert response.status in ("supported", "repaired")
     assert len(response.summary) <= len(NOTICE)
 
 
@@ -86,7 +87,8 @@ def test_max_words_is_kept_in_whole_sentences(real_client):
 
 
 def test_a_true_candidate_beats_a_false_consensus_unless_support_is_ignored(real_client):
-    request = {"candidates": [FALSE_SUMMARY, ALSO_FALSE, TRUE_SUMMARY], "weight": 1.0}
+    candidates = [FALSE_SUMMARY, ALSO_FALSE, TRUE_SUMMARY]
+    request = {"candidates": candidates, "weight": 1.0, "references": [FALSE_SUMMARY]}
     assert real_client.summarize(NOTICE, **request).summary == TRUE_SUMMARY
     ignored = real_client.summarize(NOTICE, **request, on_unsupported="ignore")
     assert (ignored.selected in (0, 1), ignored.status) == (True, "unsupported")
@@ -112,7 +114,7 @@ def test_further_metrics_score_the_returned_summary(real_client):
 
 
 def test_the_signature_names_what_ran(summarized):
-    for part in ("bart-large-cnn@37f520fa", "DeBERTa-v3-base", "weight:0.75", "precision:"):
+    for part in ("bart-large-cnn@37f520fa", "DeBERTa-v3-large", "weight:0.75", "precision:"):
         assert part in summarized.signature
     assert "published:yes" not in summarized.signature
 
@@ -120,23 +122,44 @@ def test_the_signature_names_what_ran(summarized):
 def test_an_own_summary_comes_back_mended_when_asked(real_client):
     response = real_client.summarize(NOTICE, candidates=[FALSE_SUMMARY], on_unsupported="repair")
     assert response.status == "repaired"
-    assert response.summary == "The Quillby ferry will stop running on 3 March."
-    assert [claim.text for claim in response.claims] == [response.summary]
-    [removed] = response.removed
-    assert FALSE_SUMMARY[slice(*removed.span)] == "A helicopter will replace it."
+    assert response.summary == FALSE_SUMMARY.replace("helicopter", "bus")
+    [edit] = response.edits
+    assert FALSE_SUMMARY[slice(*edit.span)] == edit.before == "A helicopter will replace it."
+    assert (edit.after, response.removed) == ("A bus will replace it.", [])
 
 
 def test_a_summary_with_nothing_left_to_keep_is_unsupported(real_client):
-    wrong = "A helicopter will replace the ferry."
+    wrong = "The captain was jailed for smuggling."
     response = real_client.summarize(NOTICE, candidates=[wrong], on_unsupported="repair")
     assert (response.summary, response.status, response.removed) == (wrong, "unsupported", [])
 
 
-def test_a_long_document_is_condensed_from_all_its_parts(real_client):
-    minutes = [f"Item {n} on list {n % 13} was noted." for n in range(900)]
-    document = "\n\n".join([*minutes[:800], ARTICLE, *minutes[800:]])
-    response = real_client.summarize(document)
-    assert 0 < response.coverage < 1024 / len(document.split())
+def test_bullets_of_a_length_and_the_answer_to_a_focus(real_client):
+    lines = real_client.summarize(ARTICLE, words=40, format="bullets").summary.splitlines()
+    assert all(line.startswith("- ") for line in lines)
+    assert 28 <= sum(len(line.split()) - 1 for line in lines) <= 52
+    answer = real_client.summarize(ARTICLE, focus="What does it say about costs?")
+    assert answer.answered and "million" in answer.summary
+
+
+def test_the_complete_summary_is_picked_and_the_other_lacks_points(real_client, summarized):
+    summaries = [split_sentences(ARTICLE)[-1].text, summarized.summary]
+    assert real_client.summarize(ARTICLE, candidates=summaries).selected == 1
+    reply = real_client.score(summaries, document=ARTICLE, metrics=["completeness"])
+    thin, complete = (row["completeness"] for row in reply.results)
+    assert thin.score < 0.5 < complete.score
+    assert all(point.evidence for point in thin.points) and not thin.points[0].covered
+
+
+@pytest.mark.parametrize(("generator", "items"), [("bart", 900), ("writer", 180)])
+def test_a_long_document_is_summarized_from_all_its_parts(real_client, generator, items):
+    minutes = [f"Item {n} on list {n % 13} was noted." for n in range(items)]
+    document = "\n\n".join([*minutes[:-20], ARTICLE, *minutes[-20:]])
+    response = real_client.summarize(document, generator=generator)
+    if generator == "writer":
+        assert response.coverage == 1
+    else:
+        assert 0 < response.coverage < 1024 / len(document.split())
     evidence = [found for claim in response.claims for found in claim.evidence]
     assert all(document[slice(*found.span)] == found.text for found in evidence)
     assert any(found.span[0] > len(document) / 2 for found in evidence)

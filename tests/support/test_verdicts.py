@@ -1,4 +1,4 @@
-"""Verdicts of the real base model, at the shipped threshold."""
+"""Verdicts of the trained checker, at the shipped threshold."""
 
 import textwrap
 
@@ -6,7 +6,7 @@ import pytest
 from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from tests.support.samples import NEWS, SPEECH_AND_CONTRACTS
 
-# False, but the base model lets them through. docs/support.md counts them.
+# The checker gets these wrong.
 KNOWN_MISSES = {"Rhea Santos won a national prize in June.", "The agent offered a refund."}
 
 

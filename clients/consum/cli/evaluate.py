@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--against", metavar="ROW", help="of the differences (default: beam-4, or Baseline)")
     add = parser.add_argument_group("the models").add_argument
-    add("--generator", metavar="NAME", help="bart or llm (default: the profile's)")
+    add("--generator", metavar="NAME", help="bart, or llm where that is the server's default")
     add("--num-candidates", type=int, metavar="N", help="in the paper's rows (default: 16)")
     add("--num-references", type=int, metavar="N", help="in the paper's rows (default: 64)")
     add("--seed", type=int, help="seeds sampling (default: 0)")

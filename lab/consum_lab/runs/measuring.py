@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from consum._client import Client
@@ -30,6 +31,12 @@ class Clients:
     judge_name: str = "judge"
     """Several judges' verdicts can share a store, each under its name."""
 
+    @cached_property
+    def pool_generator(self) -> str | None:
+        """The method ranks samples of BART or an LLM, so where the default is the writer, BART."""
+        reply = self.main.summarize("It rained.", num_candidates=1, on_unsupported="ignore")
+        return "bart" if _parts(reply)[0].name == "writer" else None
+
 
 class NotStored(Exception):
     pass
@@ -55,8 +62,7 @@ class Measurer:
         requests of one name differ."""
 
         def generate() -> tuple[Texts, str]:
-            request = options | (variant or {}) | _UNRANKED
-            reply = self._summarize(self.clients.main, **request, num_references=0)
+            reply = self._pooled(options | (variant or {}) | _UNRANKED | {"num_references": 0})
             texts = [candidate.text for candidate in reply.candidates]
             seconds = reply.timings_ms.generate / 1000
             return Texts(texts, seconds, reply.coverage), _parts(reply)[0]
@@ -100,10 +106,8 @@ class Measurer:
         """Pseudo-references never leave the server, so one request samples and scores them."""
 
         def rank(missing: list[str]) -> tuple[list[Score], str]:
-            request = (
-                options | _UNRANKED | {"utility": "menli", "exact": True, "candidates": missing}
-            )
-            reply = self._summarize(self.clients.main, **request)
+            ranking = {"utility": "menli", "exact": True, "candidates": missing}
+            reply = self._pooled(options | _UNRANKED | ranking)
             share_s = (reply.timings_ms.generate + reply.timings_ms.consensus) / 1000 / len(missing)
             scores = [Score(c.consensus, share_s, None, c.truncated) for c in reply.candidates]
             return scores, Signature.of_parts(p for p in _parts(reply) if p.name != "support")
@@ -162,6 +166,10 @@ class Measurer:
         if not self._workers:
             raise NotStored
         return self._workers.call(request)
+
+    def _pooled(self, request: dict[str, Any]) -> SummarizeResponse:
+        generator = request.get("generator") or self.clients.pool_generator
+        return self._summarize(self.clients.main, **request | {"generator": generator})
 
     def _summarize(self, client: Client, **options: Any) -> SummarizeResponse:
         return client.summarize(self._record.fields["document"], **{"metrics": [], **options})
