@@ -12,12 +12,12 @@ from consum_core.settings import Settings
 from consum_core.settings.checkpoints import name_of
 from consum_core.wire.controls import Controls, lacking
 from consum_core.wire.internal import GenerateTask
-from consum_services.generator.bart.settings import BART
 from consum_services.generator.controllable.adapter import SHIPPED
 from consum_services.generator.controllable.generator import Controllable
 from consum_services.generator.controllable.keywords import text_around
 from consum_services.generator.controllable.settings import BART_BASE
 from consum_services.generator.controllable.source import SourceFormat
+from consum_services.generator.settings import BART
 from consum_services.runtime.models import syntax
 from consum_services.runtime.models.loader import Runtime
 

@@ -9,7 +9,7 @@ from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from consum_core.settings import Settings, checkpoints
 from consum_core.wire.errors import Unavailable
 from consum_services.consistency.fizz.settings import FizzSettings
-from consum_services.generator.bart.settings import BART
+from consum_services.generator.settings import BART
 from consum_services.runtime.models.checkpoint import Checkpoint
 from consum_services.runtime.models.loader import Runtime
 from consum_services.runtime.nli.labels import Labels

@@ -8,6 +8,7 @@ from pydantic import Field
 from consum_core.settings.base import ProfileDefaults
 from consum_services.runtime.settings import GeneratorSettings
 
+BART = "facebook/bart-large-cnn@37f520fa929c961707657b28798b30c003dd100b"
 Sampling = Literal["nucleus", "epsilon"]
 
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from consum_core.text.words import word_spans
+from consum_core.text.words import content_terms, word_spans
 from consum_core.wire.api import Claim, ClaimVerdict, MetricResult, Skipped
 from consum_core.wire.source import Source, Unit
 from consum_services.consistency.support.claims import Statement, statements
 from consum_services.consistency.support.judging import Finding, Judge, Question
 from consum_services.consistency.support.passages import SourceIndex
 
+_RELATED_SHARE = 0.3
 _SHARE_OF_PEAK = 0.5
 """A word is at fault if it is doubted at least this much, against the most doubted one."""
 
@@ -76,6 +77,8 @@ class Examination:
             for question, _ in failing or found
             for unit in self.index.evidence(statement.query(question.claim), question.premise)
         ]
+        if failing and failure == "not_mentioned":
+            units = [unit for unit in units if _bears_on(statement, unit)]
         claim = Claim(
             text=statement.text,
             span=statement.span,
@@ -99,6 +102,12 @@ def result(text: Sequence[Checked]) -> MetricResult:
         ],
         truncated=any(checked.truncated for checked in text),
     )
+
+
+def _bears_on(statement: Statement, unit: Unit) -> bool:
+    """The closest sentence to an invented claim may share just one stray word with it."""
+    terms = set(content_terms(statement.query(statement.words)))
+    return len(terms.intersection(content_terms(unit.text))) >= _RELATED_SHARE * len(terms)
 
 
 def _wrong(statement: Statement, question: Question, finding: Finding) -> list[tuple[int, int]]:

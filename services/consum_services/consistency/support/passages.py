@@ -19,7 +19,7 @@ WHOLE_PASSAGES = 5
 """A claim is judged against all of a source that has no more than this."""
 RETRIEVED_PASSAGES = 4
 _EVIDENCE_UNITS = 3
-_MIN_GAIN = 0.15
+_MIN_GAIN = 0.2
 """A further sentence is evidence only if it covers this share of the claim."""
 
 

@@ -9,10 +9,11 @@ from consum_core.text.sentences import split_sentences
 from consum_core.wire.internal import GenerateTask, Pool
 from consum_core.wire.signature import Signature, signature
 from consum_services.generator.bart.bylines import without_invented_bylines
-from consum_services.generator.bart.settings import BART, BartSettings
+from consum_services.generator.bart.settings import BartSettings
 from consum_services.generator.fitting.length import whole_sentences
 from consum_services.generator.fitting.samples import reference_searches, sampling_searches
 from consum_services.generator.fitting.window import read_window, running_text
+from consum_services.generator.settings import BART
 from consum_services.runtime.decoding.beam import BeamSearch
 from consum_services.runtime.decoding.engine import DecodingEngine
 from consum_services.runtime.decoding.search import Rules, Search, Tokens

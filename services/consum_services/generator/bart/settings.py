@@ -6,9 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from consum_core.settings.base import ProfileDefaults
-from consum_services.generator.settings import PaperSettings, Sampling, SamplingSettings
-
-BART = "facebook/bart-large-cnn@37f520fa929c961707657b28798b30c003dd100b"
+from consum_services.generator.settings import BART, PaperSettings, Sampling, SamplingSettings
 
 
 class BartSettings(SamplingSettings, PaperSettings):

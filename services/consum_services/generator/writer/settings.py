@@ -7,7 +7,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from consum_core.settings.base import ProfileDefaults
-from consum_services.generator.bart.settings import BART
+from consum_services.generator.settings import BART
 from consum_services.runtime.settings import GeneratorSettings
 
 
