@@ -1,13 +1,12 @@
 // All candidates, ranked under the slider's weight as the gateway would rank them.
 
-import { fails } from "./claims.js";
 import { byId, counted, element } from "./dom.js";
 import { drawPlot } from "./plot.js";
+import { fails } from "./verdicts.js";
+import { update, work } from "./work.js";
 
 const slider = byId("weight");
 let current;
-
-export const weight = () => slider.valueAsNumber;
 
 /** `selected` is the gateway's choice, and `shown` the one whose claims are on the page. */
 export function show(candidates, selected, shown, onChoose) {
@@ -23,7 +22,7 @@ export function hide() {
 function draw() {
   const { candidates, shown, onChoose } = current;
   const final = (candidate) =>
-    weight() * candidate.z_consensus + (1 - weight()) * candidate.z_consistency;
+    work.weight * candidate.z_consensus + (1 - work.weight) * candidate.z_consistency;
   const entries = candidates
     .map((candidate, index) => ({
       index,
@@ -35,15 +34,17 @@ function draw() {
       (a, b) =>
         b.candidate.eligible - a.candidate.eligible || final(b.candidate) - final(a.candidate),
     );
-  byId("weight-value").value = weight().toFixed(2);
+  slider.value = work.weight;
+  byId("weight-value").value = work.weight.toFixed(2);
   byId("ranking").replaceChildren(...entries.map(listItem));
-  drawPlot(entries, weight(), onChoose);
+  drawPlot(entries, work.weight, onChoose);
 }
 
 function listItem({ index, candidate, look, label }, place) {
   const failing = candidate.claims.filter(fails).length;
   const tag = index === current.selected ? "Chosen" : place === 0 ? "Best at this weight" : "";
-  const verdict = candidate.eligible ? "Supported" : `${counted(failing, "claim")} unsupported`;
+  const fault = failing ? `${counted(failing, "claim")} unsupported` : "No claims";
+  const verdict = candidate.eligible ? "Supported" : fault;
   return element(
     "li",
     { class: look },
@@ -58,4 +59,7 @@ function listItem({ index, candidate, look, label }, place) {
   );
 }
 
-slider.addEventListener("input", draw);
+slider.addEventListener("input", () => {
+  update({ weight: slider.valueAsNumber });
+  draw();
+});

@@ -1,12 +1,15 @@
-// The two ways to give a file: a button and a drop.
+// The two ways to give files: a button and a drop.
 
 import { element } from "./dom.js";
+import { openFiles } from "./opening.js";
 
-export function acceptFiles(button, dropZone, onFile) {
-  const picker = element("input", { type: "file" });
+/** `onOpened` gets a list of {name, text, warnings}. */
+export function acceptFiles(button, dropZone, { multiple }, onOpened) {
+  const take = (files) => openFiles([...files].slice(0, multiple ? undefined : 1), onOpened);
+  const picker = Object.assign(element("input", { type: "file" }), { multiple });
   button.addEventListener("click", () => picker.click());
   picker.addEventListener("change", () => {
-    if (picker.files.length) onFile(picker.files[0]);
+    if (picker.files.length) take(picker.files);
     picker.value = ""; // Or choosing the same file again would be no change.
   });
 
@@ -15,7 +18,7 @@ export function acceptFiles(button, dropZone, onFile) {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       dropZone.classList.toggle("dropping", name === "dragover");
-      if (name === "drop") onFile(event.dataTransfer.files[0]);
+      if (name === "drop") take(event.dataTransfer.files);
     });
   }
 }

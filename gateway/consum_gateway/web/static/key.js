@@ -18,6 +18,8 @@ export function authorization() {
   return key ? { Authorization: `Bearer ${key}` } : {};
 }
 
+export const hasKey = () => field.value.trim() !== "";
+
 export function askForKey() {
   box.showPopover();
   field.select();

@@ -4,10 +4,15 @@ import { announce, byId, counted, element } from "./dom.js";
 
 const STAGES = {
   read: "Reading the document",
-  decode: "Writing candidates",
-  generate: "Writing candidates",
+  "read parts": "Reading it part by part",
+  decode: "Writing",
+  generate: "Writing",
 };
-const SCORING = { support: "Checking claims", menli: "Comparing candidates" };
+const SCORING = {
+  support: "Checking claims",
+  completeness: "Looking for key points",
+  menli: "Comparing candidates",
+};
 const rows = new Map();
 
 export function start(label) {

@@ -22,15 +22,18 @@ export function setText(newText) {
   pane.scrollTop = 0;
 }
 
-/** Marks the evidence of all `claims` lightly, and that of `chosen` in full. */
-export function markEvidence(claims, chosen) {
-  const marks = claims.flatMap((claim) =>
-    claim.evidence.map(({ span }, rank) => ({ claim, rank, span: toUnits(span) })),
+/** Marks the passages in document `index`: lightly, but for the one of `chosen` with this rank. */
+export function markEvidence(index, { entries, chosen, rank }) {
+  const marks = entries.flatMap((entry) =>
+    entry.evidence
+      .filter((passage) => passage.document === index)
+      .map((passage) => ({ entry, passage, span: toUnits(passage.span) })),
   );
   const wrap = (piece, over) => {
-    const own = over.find((mark) => mark.claim === chosen);
-    const attributes = own ? { class: `chosen ${chosen.verdict}`, "data-rank": own.rank } : {};
-    return element("mark", attributes, piece);
+    if (!over.some((mark) => mark.entry === chosen)) return element("mark", {}, piece);
+    const isChosen = over.some((mark) => mark.passage === chosen.evidence[rank]);
+    const look = `${isChosen ? "chosen" : "further"} ${chosen.verdict}`;
+    return element("mark", { class: look }, piece);
   };
   for (const { span, node } of blocks) {
     const inside = marks.filter((mark) => mark.span[0] < span[1] && span[0] < mark.span[1]);
@@ -40,9 +43,9 @@ export function markEvidence(claims, chosen) {
   }
 }
 
-/** Scrolls the pane, and not the page, to one of the chosen claim's passages. */
-export function scrollToEvidence(rank) {
-  const mark = pane.querySelector(`[data-rank="${rank}"]`) ?? pane.querySelector(".chosen");
+/** Scrolls the pane, and not the page, to the chosen passage. */
+export function scrollToEvidence() {
+  const mark = pane.querySelector(".chosen");
   if (!mark) return;
   const centre = () => {
     const [view, passage] = [pane.getBoundingClientRect(), mark.getBoundingClientRect()];

@@ -1,65 +1,51 @@
 // One summary and how it held up.
 
-import { fails, showClaims } from "./claims.js";
-import { announce, byId, counted, element, showText } from "./dom.js";
-import { markEvidence } from "./reader.js";
+import { showChanges } from "./changes.js";
+import { showClaims } from "./claims.js";
+import { announce, byId, element, showText } from "./dom.js";
+import { asJson, asMarkdown } from "./export.js";
+import { copy, download } from "./saving.js";
+import { clearEvidence } from "./source.js";
 import { icon } from "./verdicts.js";
+import { statusOf } from "./views.js";
 
-/**
- * `view` is {title, summary, claims}, and may have `original` and `removed` after a repair,
- * `notes`, and the actions `onBack` and `onRepair`. A withheld summary is null.
- */
-export function show(view) {
+let showFirstEvidence;
+
+/** `actions` has, by a button's id, what it does, or something falsy to hide it. */
+export function show(view, actions) {
   const [look, headline, detail] = statusOf(view);
   const words = element("div", {}, element("strong", {}, headline), element("p", {}, detail));
   byId("status").className = `banner ${look}`;
   byId("status").replaceChildren(icon(look), words);
   byId("summary-title").textContent = view.title;
-  showText(byId("result-notes"), (view.notes ?? []).join(" "));
-  offer("back", view.onBack);
-  offer("repair", view.onRepair);
-  // Browsers have a clipboard only on HTTPS and localhost.
-  offer("copy", view.summary && navigator.clipboard && (() => copy(view.summary)));
+  showText(byId("summary-focus"), view.focus ? `Focus: ${view.focus}` : "");
+  showText(byId("result-notes"), view.notes.join(" "));
+  byId("omissions").hidden = !view.omitted?.length && !(view.omitted && view.claims.length);
+  byId("nothing-omitted").hidden = view.omitted?.length !== 0;
   byId("copy").textContent = "Copy";
+  const exports = {
+    copy: view.summary && (() => copy(view.summary, byId("copy"))),
+    markdown: () => download("summary.md", "text/markdown", asMarkdown(view)),
+    json: () => download("summary.json", "application/json", asJson(view)),
+  };
+  for (const [id, action] of Object.entries({ ...actions, ...exports })) {
+    byId(id).hidden = !action;
+    byId(id).onclick = action || null;
+  }
+  showChanges(view, Boolean(actions["take-over"]));
   byId("result").hidden = false;
-  showClaims({ ...view, summary: view.summary ?? "" });
-  byId("status").focus({ preventScroll: true });
-  byId("result").scrollIntoView({ block: "nearest" });
-  announce(`${headline}. ${detail}`);
+  showFirstEvidence = showClaims(view);
+}
+
+/** Takes the user to a part of a result that they asked for. */
+export function present(id) {
+  byId(id).focus({ preventScroll: true });
+  showFirstEvidence();
+  byId(id === "status" ? "result" : id).scrollIntoView({ block: "nearest" });
+  announce(byId(id).innerText);
 }
 
 export function hide() {
-  if (!byId("result").hidden) markEvidence([]);
   byId("result").hidden = true;
-}
-
-function statusOf({ summary, claims, removed = [] }) {
-  const failing = claims.filter(fails);
-  if (summary === null) {
-    return ["not_mentioned", "Withheld", "No summary was fully supported by the document."];
-  }
-  if (!claims.length) return ["not_mentioned", "Unsupported", "It makes no claim to check."];
-  if (failing.length) {
-    const isContradicted = failing.some((claim) => claim.verdict === "contradicted");
-    const detail = `The document does not back ${failing.length} of ${counted(claims.length, "claim")}.`;
-    return [isContradicted ? "contradicted" : "not_mentioned", "Unsupported", detail];
-  }
-  if (removed.length) {
-    const detail = `${counted(removed.length, "claim")} taken out. The document backs what is left.`;
-    return ["supported", "Repaired", detail];
-  }
-  const which =
-    ["its one claim", "both claims"][claims.length - 1] ?? `all ${claims.length} claims`;
-  return ["supported", "Supported", `The document backs ${which}.`];
-}
-
-function offer(id, action) {
-  byId(id).hidden = !action;
-  byId(id).onclick = action || null;
-}
-
-async function copy(text) {
-  await navigator.clipboard.writeText(text);
-  byId("copy").textContent = "Copied";
-  announce("Copied");
+  clearEvidence();
 }

@@ -1,94 +1,109 @@
-// What the page can ask of the gateway, and how each answer is shown. One task runs at a time.
+// What the page can ask of the gateway. One task runs at a time, and leaves its answer in `work`.
 
 import * as api from "./api.js";
-import * as candidates from "./candidates.js";
 import { announce, byId } from "./dom.js";
 import { clearError, showError } from "./errors.js";
 import * as progress from "./progress.js";
 import * as result from "./result.js";
-import * as source from "./source.js";
+import { candidateView, checkedView, chosenView } from "./views.js";
+import { currentAnswer, hasText, inputs, isCurrent, setAnswer, sources } from "./work.js";
+import { update, watch, work } from "./work.js";
 
-let running = new AbortController();
+let running;
 
-/** Stops any task, and clears what an earlier one left. */
-export function reset() {
-  running.abort();
+/** The mode whose answer is about to be replaced, if there is one. */
+export const renewing = () => running?.renews && running.mode;
+
+export function summarize() {
+  const focus = given(work.focus);
+  const request = {
+    [work.length]: Number(work.words) || undefined,
+    format: work.bullets ? "bullets" : undefined,
+    focus,
+    weight: work.weight,
+  };
+  return run("summarize", request, { renews: true }, (response) => {
+    const { candidates, selected } = response;
+    const views = candidates.map((candidate, index) => ({
+      ...(index === selected ? chosenView("Summary", response) : candidateView(candidate, index)),
+      focus,
+    }));
+    return { views, home: selected, shown: selected, candidates };
+  });
+}
+
+export function check() {
+  const [summary, question] = [work.summary, given(work.question)];
+  return run("score", { summaries: [summary], question }, { renews: true }, ({ results }) => ({
+    views: [{ ...checkedView(summary, results[0].support), question }],
+    home: 0,
+    shown: 0,
+  }));
+}
+
+export function repair() {
+  const [own] = currentAnswer().views;
+  const { summary, question } = own;
+  const request = { candidates: [summary], question, on_unsupported: "repair" };
+  return run("summarize", request, {}, (response, answer) => {
+    if (response.status === "unsupported") {
+      const notes = ["The repair found no way to a summary that the document backs."];
+      return { ...answer, views: [{ ...own, notes }] };
+    }
+    const repaired = { ...chosenView("Repaired summary", response), question };
+    return { ...answer, views: [own, repaired], shown: 1 };
+  });
+}
+
+export function findOmitted() {
+  const { views, shown } = currentAnswer();
+  const { summary, question, focus } = views[shown];
+  const request = { summaries: [summary], question: question ?? focus, metrics: ["completeness"] };
+  return run("score", request, { landing: "omissions" }, ({ results }, answer) => {
+    const { points } = results[0].completeness;
+    if (!points.length) throw new Error("No key points were found in the document.");
+    const omitted = points.filter((point) => !point.covered);
+    return { ...answer, views: views.with(shown, { ...views[shown], omitted }), shown };
+  });
+}
+
+const given = (text) => (hasText(text) ? text : undefined);
+
+/** The earlier answer stays until `toAnswer(response, earlier)` has made the next. */
+async function run(path, fields, { renews, landing = "status" }, toAnswer) {
+  const { mode } = work;
+  const texts = sources().map(({ text }) => text);
+  const request = { ...(texts.length > 1 ? { documents: texts } : { document: texts[0] }), ...fields };
+  running?.cancelling.abort();
+  running = { mode, renews, about: inputs(mode), cancelling: new AbortController() };
+  const { signal } = running.cancelling;
   clearError();
-  progress.stop();
-  result.hide();
-  candidates.hide();
-  byId("welcome").hidden = false;
-}
-
-export function summarize(maxWords) {
-  const request = { weight: candidates.weight(), max_words: maxWords };
-  return ask("summarize", request, (response) => showCandidate(response, response.selected));
-}
-
-export function check(summary) {
-  return ask("score", { summaries: [summary] }, ({ results: [{ support }] }) => {
-    const onRepair = support.verdict === "unsupported" && (() => repair(summary));
-    result.show({ title: "Your summary", summary, claims: support.claims, onRepair });
-  });
-}
-
-export function openFile(file, onText) {
-  return run(
-    "Reading the file",
-    (signal) => api.extract(file, signal),
-    (extracted) => {
-      byId("welcome").hidden = false;
-      onText(extracted);
-      announce(`Opened ${file.name}`);
-    },
-  );
-}
-
-function repair(summary) {
-  return ask("summarize", { candidates: [summary], on_unsupported: "repair" }, (response) => {
-    const failed = response.status === "unsupported";
-    const notes = failed ? ["Taking sentences out does not leave a supported summary."] : [];
-    result.show({ ...chosenView(response), title: "Your summary", notes });
-  });
-}
-
-function ask(path, fields, onResult) {
-  const request = { document: source.currentText(), ...fields };
-  const send = (signal) => api.stream(path, request, progress.onEvent, signal);
-  return run("Starting", send, onResult);
-}
-
-async function run(label, work, onResult) {
-  reset();
-  running = new AbortController();
-  const { signal } = running;
-  byId("welcome").hidden = true;
-  progress.start(label);
+  update();
+  progress.start("Starting");
   try {
-    const answer = await work(signal);
+    const response = await api.stream(path, request, progress.onEvent, signal);
     if (signal.aborted) return;
-    progress.stop();
-    onResult(answer);
+    setAnswer(mode, toAnswer(response, currentAnswer(mode)));
+    stop();
+    if (mode === work.mode) result.present(landing);
+    else announce("The result is ready in the other tab.");
   } catch (error) {
     if (signal.aborted) return;
-    progress.stop();
+    stop();
     showError(error);
   }
 }
 
-function showCandidate(response, index) {
-  const { text, claims } = response.candidates[index];
-  const onBack = () => showCandidate(response, response.selected);
-  const other = { title: `Candidate ${index + 1}`, summary: text, claims, onBack };
-  candidates.show(response.candidates, response.selected, index, (next) =>
-    showCandidate(response, next),
-  );
-  result.show(index === response.selected ? chosenView(response) : other);
+function stop() {
+  running.cancelling.abort();
+  running = undefined;
+  progress.stop();
+  update();
 }
 
-function chosenView({ summary, claims, removed, candidates: all, selected, coverage }) {
-  const share = `${Math.floor(100 * coverage)}%`;
-  const notes =
-    coverage < 1 ? [`Written from ${share} of the document, and checked against all of it.`] : [];
-  return { title: "Summary", summary, claims, removed, original: all[selected].text, notes };
-}
+watch(() => running && !isCurrent(running.mode, running.about) && stop());
+
+byId("cancel").addEventListener("click", () => {
+  stop();
+  byId("run").focus();
+});

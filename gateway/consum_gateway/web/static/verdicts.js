@@ -21,7 +21,20 @@ export const VERDICTS = {
     passage: "Closest passage",
     icon: "M10 2.5l8.3 14.5h-16.6zM10 8v4M10 14.4v.1",
   },
+  skipped: {
+    name: "Not checked",
+    meaning: "It asserts nothing, like a greeting or a heading.",
+    icon: "M10 2a8 8 0 1 0 0 16a8 8 0 0 0 0-16M6.5 10h7",
+  },
+  omitted: {
+    name: "Left out",
+    meaning: "A key point of the document that the summary lacks.",
+    passage: "The document says",
+    icon: "M10 2l8 8l-8 8l-8-8zM7.2 10h5.6M10 7.2v5.6",
+  },
 };
+
+export const fails = (claim) => claim.verdict !== "supported";
 
 export const icon = (verdict) =>
   shape(
