@@ -32,7 +32,8 @@ def create_app(settings: Settings, local_roles: Sequence[Role] = ()) -> FastAPI:
         await catalog.close()
         await cache.close()
 
-    app = new_app("ConSUM", lifespan, docs_url=None, redoc_url=None)
+    # Relative to openapi.json, so that /docs also works under a proxy's path prefix.
+    app = new_app("ConSUM", lifespan, docs_url=None, redoc_url=None, servers=[{"url": "."}])
     app.state.settings = settings
     app.state.catalog = catalog
     app.state.cache = cache

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from consum_core import files
 from consum_core.settings import Settings
+from consum_core.wire import examples
 from consum_core.wire.errors import InvalidRequest
 from consum_gateway.delivery import Work
 from consum_gateway.routes import work_router
@@ -14,7 +15,10 @@ from consum_gateway.ticket import RequestTicket, hold_a_place
 
 _BODY = {
     "required": True,
-    "content": {"application/octet-stream": {"schema": {"format": "binary"}}},
+    "content": {
+        "text/html": {"schema": {"type": "string"}, "example": examples.FILE},
+        "application/octet-stream": {"schema": {"format": "binary"}},
+    },
 }
 
 

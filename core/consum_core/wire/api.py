@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from consum_core.wire import examples
 from consum_core.wire.controls import ControlFit, ControlReport, Controls
 from consum_core.wire.errors import InvalidRequest
 from consum_core.wire.signature import Signature
@@ -74,6 +75,8 @@ class SourceRequest(Request):
 class SummarizeRequest(SourceRequest):
     """It needs `document` or `documents`. Fields left out take the server's defaults."""
 
+    model_config = ConfigDict(json_schema_extra={"examples": [examples.SUMMARIZE]})
+
     words: int | None = Field(None, ge=10, le=1000)
     """About how long the summary should be. The default follows the source: 70 for an article."""
     format: Format | None = None
@@ -122,6 +125,8 @@ class SummarizeRequest(SourceRequest):
 
 
 class ScoreRequest(SourceRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [examples.SCORE]})
+
     summaries: Texts
     references: Texts | None = None
     """Each summary's score is its mean over all of these."""

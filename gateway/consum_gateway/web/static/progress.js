@@ -1,4 +1,4 @@
-// What the server is doing: a bar for each stage, and the candidates as soon as they exist.
+// What the server is doing: a bar for each stage, and the summary's draft as it is written.
 
 import { announce, byId, counted, element } from "./dom.js";
 
@@ -14,13 +14,16 @@ const SCORING = {
   menli: "Comparing candidates",
 };
 const rows = new Map();
+let isWriting;
 
-export function start(label) {
+/** `writes` says whether the task writes a summary. Only then is there a draft to show. */
+export function start(writes) {
+  isWriting = writes;
   rows.clear();
   byId("stages").replaceChildren();
-  byId("drafts").replaceChildren();
+  byId("draft").hidden = true;
   byId("progress").hidden = false;
-  advance("", label);
+  advance("", "Starting");
   byId("progress").scrollIntoView({ block: "nearest" });
 }
 
@@ -29,12 +32,23 @@ export function stop() {
 }
 
 export function onEvent(name, data) {
-  if (name === "stage") advance(data.source, labelOf(data), data);
+  if (name === "stage") {
+    advance(data.source, labelOf(data), data);
+    showDraft(data.draft);
+  }
   if (name === "candidates") {
     rows.forEach(finish);
     advance("support", SCORING.support);
-    byId("drafts").replaceChildren(...data.candidates.map((text) => element("li", {}, text)));
+    showDraft(data.candidates[0]);
   }
+}
+
+function showDraft(text) {
+  if (!isWriting || !text) return;
+  const isFirst = byId("draft").hidden;
+  byId("draft-text").textContent = text;
+  byId("draft").hidden = false;
+  if (isFirst) byId("draft").scrollIntoView({ block: "nearest" });
 }
 
 function labelOf({ source, stage }) {

@@ -22,7 +22,7 @@ export function summarize() {
     focus,
     weight: work.weight,
   };
-  return run("summarize", request, { renews: true }, (response) => {
+  return run("summarize", request, { renews: true, writes: true }, (response) => {
     const { candidates, selected } = response;
     const views = candidates.map((candidate, index) => ({
       ...(index === selected ? chosenView("Summary", response) : candidateView(candidate, index)),
@@ -70,18 +70,18 @@ export function findOmitted() {
 const given = (text) => (hasText(text) ? text : undefined);
 
 /** The earlier answer stays until `toAnswer(response, earlier)` has made the next. */
-async function run(path, fields, { renews, landing = "status" }, toAnswer) {
+async function run(path, fields, { renews, writes, landing = "status" }, toAnswer) {
   const { mode } = work;
   const texts = sources().map(({ text }) => text);
-  const request = { ...(texts.length > 1 ? { documents: texts } : { document: texts[0] }), ...fields };
+  const source = texts.length > 1 ? { documents: texts } : { document: texts[0] };
   running?.cancelling.abort();
   running = { mode, renews, about: inputs(mode), cancelling: new AbortController() };
   const { signal } = running.cancelling;
   clearError();
   update();
-  progress.start("Starting");
+  progress.start(writes);
   try {
-    const response = await api.stream(path, request, progress.onEvent, signal);
+    const response = await api.stream(path, { ...source, ...fields }, progress.onEvent, signal);
     if (signal.aborted) return;
     setAnswer(mode, toAnswer(response, currentAnswer(mode)));
     stop();
