@@ -22,7 +22,7 @@ from consum_services.runtime.job import current_job
 
 
 class WordJudge:
-    """A word is wrong if the source lacks it, and a wrong number contradicts. "Hello!" is filler."""
+    """A word is wrong if the source lacks it, and a wrong number contradicts. "Hi!" is filler."""
 
     tokenizer = Tokenizer.from_file(f"{os.environ['CONSUM_SUPPORT_MODEL']}/tokenizer.json")
 
