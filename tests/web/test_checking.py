@@ -152,10 +152,15 @@ def test_a_verdict_goes_when_either_text_changes(page):
 
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE, PHONE_ON_ITS_SIDE], ids=str)
 def test_a_claim_shows_its_best_passage_and_not_the_earliest(page, viewport):
-    earliest, best = "Inspectors arrived.", "Engineers found deep cracks in the rusty hull."
+    earliest, best = (
+        "Harbour board inspectors arrived.",
+        "Engineers found deep cracks in the rusty hull.",
+    )
     filler = "".join(f"Gauge {n} showed calm water all day long.\n\n" for n in range(60))
     page.set_viewport_size(viewport)
-    summary = "Gauge 1 showed calm water. Inspectors found deep cracks in the rusty hull."
+    summary = (
+        "Gauge 1 showed calm water. Harbour board inspectors found deep cracks in the rusty hull."
+    )
     check(page, summary, f"{earliest}\n\n{filler}{best}")
     claims(page).last.click()
     passages = page.locator("#claims .passage:visible")
