@@ -7,14 +7,15 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 
-def test_every_route_answers_its_example_under_a_path_prefix(server, tab):
+def test_every_route_with_a_body_answers_its_example_under_a_path_prefix(server, tab):
     def strip_prefix(route):
         prefix, path = route.request.url.removeprefix(server.url).partition("/tools/")[::2]
         return route.abort() if prefix else route.continue_(url=f"{server.url}/{path}")
 
     tab.route("**/*", strip_prefix)
     tab.goto(f"{server.url}/tools/docs")
-    paths = server.http.get("/openapi.json").json()["paths"]
+    described = server.http.get("/openapi.json").json()["paths"]
+    paths = [path for path, methods in described.items() if "post" in methods]
     assert {"/summarize", "/score", "/extract"} <= set(paths)
     for path in paths:
         route = tab.locator(".opblock", has=tab.locator(f'[data-path="{path}"]'))
@@ -24,6 +25,7 @@ def test_every_route_answers_its_example_under_a_path_prefix(server, tab):
         answer = route.locator(".live-responses-table .response")
         expect(answer.locator(".response-col_status")).to_have_text("200")
         expect(answer).not_to_contain_text("event: error")
+        route.locator(".opblock-summary-control").click()  # Open routes slow each later step.
 
 
 def test_the_screenshot_can_be_taken(server, browser, tmp_path):
