@@ -112,7 +112,8 @@ def test_the_gpu_benchmark_replays_the_writer_and_the_checker(models, tmp_path, 
     prepare([ARTICLE[:300]], tmp_path, (2, 3), **settings)
     [case] = read_cases(tmp_path, "full")
     assert case.task.generator == "writer" and case.pool.candidates and case.checked
-    settings = save_random_models(tmp_path, tmp_path / "random", "cpu") | {"precision": "float32"}
+    settings = save_random_models(tmp_path, tmp_path / "random", "cpu")
+    settings |= {"device": "cpu", "precision": "float32"}
     Rows(tmp_path, settings, clients=1, rounds=1).full()
     printed = capsys.readouterr().out
     assert "full, 1 at a time" in printed and "not in the recording" not in printed
