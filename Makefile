@@ -25,7 +25,8 @@ install: .venv/installed
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-# The deployment checks that are too slow for every commit. It needs Linux and micromamba.
+# The deployment checks that are too slow for every commit. It needs Linux, micromamba, chromium and
+# redis-server.
 deploy-check: .venv/installed deploy-tools .tools/bin/kubectl .tools/bin/kube-apiserver .tools/bin/etcd .tools/vllm
 	$(BIN)/pytest -rs --durations=5 tests/deploy/check_*.py
 

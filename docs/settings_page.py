@@ -18,6 +18,13 @@ generator's or a metric's settings belong to its service. This page is generated
 TITLES = {
     "Settings": "Shared model",
     "SettingsGroup": "Profile",
+    "LimitSettings": "Limits",
+    "FileSettings": "Files",
+    "BartSettings": "BART",
+    "FeniceSettings": "FENICE",
+    "FizzSettings": "FIZZ",
+    "MenliSettings": "MENLI",
+    "BertScoreSettings": "BERTScore",
     "LlmSettings": "LLM",
     "LlmGeneratorSettings": "LLM generator",
     "GeneratorSettings": "Pool",

@@ -1,1 +1,1 @@
-"""The GPU targets, on a machine that needs no model hub. See docs/gpu.md."""
+"""The GPU targets, on a machine that needs no model hub."""

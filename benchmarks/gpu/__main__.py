@@ -1,4 +1,22 @@
-"""Times the GPU targets through the HTTP API, against transformers on the same device."""
+"""Times the GPU targets through the HTTP API, against transformers on the same device.
+
+`prepare` records what the real weights do. `run` replays that over the real architectures with
+random weights, uncached, with every row decoded to the longest real output. The peer stands one
+plain beam search in for diverse ones and for the writer's, and reads a claim's passages anew for
+each claim. In `published` it judges every pair; the authors' call pattern does so in float32, with
+MENLI's pairs one at a time. Run it from the checkout, with pytest installed.
+
+The targets, for one H100 and a CNN/DM article:
+
+  published     16 candidates, 64 references, exact MENLI and FENICE: 1.0 s, which is
+                60x the authors' call pattern and 7x batched transformers
+  full          one request, with the writer and the checker: 0.35 s
+  full_load     16 at a time: 8 articles a second
+  score         one summary: 15 ms
+  score_load    16 at a time: 300 summaries a second
+
+`nli` times the NLI engine, and `flashdeberta` compares it with that package, once installed.
+"""
 
 import argparse
 import gc
@@ -65,7 +83,11 @@ def tiny(plain):
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.gpu",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     commands = parser.add_subparsers(dest="command", required=True)
     preparing = commands.add_parser(
         "prepare",
