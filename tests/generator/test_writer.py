@@ -6,7 +6,8 @@ from tokenizers import Tokenizer
 from consum_core.settings import Settings
 from consum_core.text.sentences import split_sentences
 from consum_core.wire.internal import GenerateTask
-from consum_services.generator.writer.composing import default_words, fitted
+from consum_services.generator.fitting.length import default_words
+from consum_services.generator.writer.composing import fitted
 from consum_services.generator.writer.generator import Writer
 from consum_services.generator.writer.reading import windows
 from consum_services.runtime.models.loader import Runtime

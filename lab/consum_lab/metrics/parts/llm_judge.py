@@ -48,6 +48,7 @@ class LlmJudge(StudyMetric):
         return signature(
             "llm-judge",
             version=1,
+            published=False,
             llm=server.checkpoint,
             samples=samples,
             context=context,

@@ -77,6 +77,7 @@ class Fizz(Metric):
         return signature(
             self.name,
             version=2 if server else 1,
+            published=False,
             nli=self.runtime.identity("fizz_model"),
             precision=self.runtime.precision("fizz_model"),
             **self.runtime.on_gpu("fizz_model"),

@@ -24,6 +24,7 @@ class BartBeam(Bart):
         return signature(
             self.name,
             version=1,
+            published=False,
             model=model,
             precision=precision,
             **self.runtime.on_gpu("bart_model"),

@@ -60,6 +60,7 @@ class Controllable(Generator):
         return signature(
             self.name,
             version=2,
+            published=False,
             model=self.runtime.identity("controllable_model"),
             adapter=self._adapter.identity,
             precision=self.runtime.precision("controllable_model"),

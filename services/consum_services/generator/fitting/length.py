@@ -1,4 +1,4 @@
-"""Shortening a summary without breaking a sentence."""
+"""How long a summary is by default, and shortening one without breaking a sentence."""
 
 import re
 
@@ -6,7 +6,16 @@ from consum_core.text.sentences import split_sentences
 from consum_core.wire.errors import InvalidRequest
 from consum_core.wire.internal import Pool
 
+_ARTICLE_WORDS, _ARTICLE_SUMMARY_WORDS = 1200, 72
+_MAX_DEFAULT_WORDS = 220
+_WORDS_PER_DOCUMENT = 25
 _SENTENCE_END = re.compile(r"""[.!?]['"’”)\]]*$""")
+
+
+def default_words(source_words: int, documents: int) -> int:
+    growth: float = max(1, source_words / _ARTICLE_WORDS) ** 0.4
+    words = max(_ARTICLE_SUMMARY_WORDS * growth, _WORDS_PER_DOCUMENT * documents)
+    return max(15, round(min(words, _MAX_DEFAULT_WORDS, source_words / 3)))
 
 
 def whole_sentences(text: str, was_cut: bool) -> str:

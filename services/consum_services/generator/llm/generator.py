@@ -64,6 +64,7 @@ class LlmGenerator(Generator):
         return signature(
             self.name,
             version=2,
+            published=False,
             model=server.checkpoint,
             engine=server.engine,
             context=server.context_tokens or "unstated",

@@ -7,8 +7,7 @@ from consum_core.text.claims import extract_claims
 from consum_core.text.layout import LIST_MARKER
 from consum_core.wire.api import NO_ANSWER
 from consum_core.wire.internal import GenerateTask
-from consum_services.generator.fitting.length import whole_sentences
-from consum_services.generator.writer.composing import default_words
+from consum_services.generator.fitting.length import default_words, whole_sentences
 from consum_services.runtime.llm.chat import as_data
 from consum_services.runtime.llm.wire import Choice, Message
 

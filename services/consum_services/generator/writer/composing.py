@@ -5,17 +5,8 @@ from collections.abc import Iterable, Sequence
 from consum_core.text.words import repeats
 from consum_core.wire.api import Format
 
-_ARTICLE_WORDS, _ARTICLE_SUMMARY_WORDS = 1200, 72
-_MAX_DEFAULT_WORDS = 220
-_WORDS_PER_DOCUMENT = 25
 _MOST, _ENOUGH = 1.22, 0.9
 """Of the words that were asked for."""
-
-
-def default_words(source_words: int, documents: int) -> int:
-    growth: float = max(1, source_words / _ARTICLE_WORDS) ** 0.4
-    words = max(_ARTICLE_SUMMARY_WORDS * growth, _WORDS_PER_DOCUMENT * documents)
-    return max(15, round(min(words, _MAX_DEFAULT_WORDS, source_words / 3)))
 
 
 def distinct(sentences: Iterable[str]) -> list[str]:

@@ -10,8 +10,9 @@ from consum_core.wire.errors import Unavailable
 from consum_core.wire.internal import Description, GenerateTask, Pool
 from consum_core.wire.signature import Signature, signature
 from consum_core.wire.source import Source
+from consum_services.generator.fitting.length import default_words
 from consum_services.generator.writer import prompts
-from consum_services.generator.writer.composing import default_words, distinct, fitted, laid_out
+from consum_services.generator.writer.composing import distinct, fitted, laid_out
 from consum_services.generator.writer.drafting import NOTE_TOKENS, drafts
 from consum_services.generator.writer.model import Order, WriterModel
 from consum_services.generator.writer.parts import (
@@ -45,6 +46,7 @@ class Writer(Generator):
         return signature(
             self.name,
             version=1,
+            published=False,
             model=self.runtime.identity("writer_model"),
             adapter=self._adapter.identity,
             precision=self.runtime.precision("writer_model"),
