@@ -5,6 +5,7 @@ not depend on its batch. Where a few inputs dwarf the others, both sides are fir
 Hadamard blocks (Ashkboos et al., 2024), which spreads them out and needs no calibration data.
 """
 
+import math
 from functools import cache, reduce
 from typing import cast
 
@@ -18,7 +19,7 @@ _TINY = 1e-12
 def hadamard() -> Tensor:
     """[BLOCK, BLOCK], its own inverse, and exact in bfloat16."""
     pair = torch.tensor([[1.0, 1.0], [1.0, -1.0]])
-    return reduce(torch.kron, [pair] * (BLOCK.bit_length() - 1)) / BLOCK**0.5
+    return reduce(torch.kron, [pair] * (BLOCK.bit_length() - 1)) / math.sqrt(BLOCK)
 
 
 class Int8Product:
