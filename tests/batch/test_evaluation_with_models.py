@@ -55,7 +55,8 @@ def test_bart_beam_is_what_transformers_generates(tiny_server, tiny_settings, do
 
 
 def test_an_llm_writes_each_pool_once(tiny_settings, tmp_path):
-    with scripted_llm() as llm, consum.Client(**tiny_settings, llm_url=llm.url) as client:
+    settings = {name: value for name, value in tiny_settings.items() if name != "generator"}
+    with scripted_llm() as llm, consum.Client(**settings, llm_url=llm.url) as client:
         departures, picks = evaluate(client, tmp_path, rows=["paper"], columns=["R1"])
     completions = sum(body["n"] for body in llm.requests if "Quillby" in str(body))
     assert completions == 16 + 64
