@@ -38,7 +38,14 @@ def writer_lesson(entry: Entry, rng: random.Random) -> writer.Lesson:
     )
     words = sum(len(document.split()) for document in entry["documents"])
     is_split = words > _SPLIT_MIN_WORDS and rng.random() < _SPLIT_SHARE
-    return lesson._replace(window=words) if is_split else lesson
+    mistakes = [
+        (claim["text"][:start], claim["text"][start:end])
+        for claim in entry["claims"]
+        for start, end in claim["wrong"]
+        # Any words may open a sentence.
+        if claim["kind"] == "writer" and claim["text"][:start].endswith(" ")
+    ]
+    return lesson._replace(window=words if is_split else lesson.window, mistakes=mistakes)
 
 
 def checker_lesson(entry: Entry, rng: random.Random) -> checker.Lesson:

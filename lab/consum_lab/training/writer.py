@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -18,6 +19,8 @@ from consum_services.runtime.models.adapters import Lora, Role
 from consum_services.runtime.models.layers import Weights
 
 _FROZEN = re.compile(r"encoder\.layers\.[0-3]\.")
+_MISTAKE_TOKENS, _MISTAKE_WEIGHT = 4, 1.5
+_UNSCORED = -100
 
 
 class Lesson(NamedTuple):
@@ -26,6 +29,8 @@ class Lesson(NamedTuple):
     """Each is a prompt and the text that should follow it."""
     window: int = 1024
     """A small one splits a short source, and so teaches reading several windows at once."""
+    mistakes: Sequence[tuple[str, str]] = ()
+    """Each is the opening of a sentence that the writer wrote, and the wrong words that followed."""
 
 
 def lesson_of(
@@ -74,19 +79,32 @@ class WriterStudent:
         self._start: int = weights.checkpoint.config.decoder_start_token_id
 
     def loss(self, lesson: Lesson) -> Tensor:
-        """Cross-entropy per token of the targets, less their prompts."""
-        inputs, labels, lengths = [], [], []
-        for prompt, text in lesson.targets:
-            given = len(self._tokenizer.encode(prompt)) - 1
-            ids = self._tokenizer.encode(f"{prompt} {text}").ids
-            inputs += [self._start, *ids[:-1]]
-            labels += [-100] * given + ids[given:]
-            lengths.append(len(ids))
-        device = self._model.device
+        """Per token of the targets: their cross-entropy, and the unlikelihood of the mistakes."""
+        right = [self._sequence(prompt, text) for prompt, text in lesson.targets]
+        wrong = [
+            self._sequence(f"{prompts.POINTS} {opening}".rstrip(), words, _MISTAKE_TOKENS)
+            for opening, words in lesson.mistakes
+        ]
+        device, lengths = self._model.device, [len(ids) for ids, _ in right + wrong]
+        inputs, labels = (
+            torch.tensor(list(chain(*column)), device=device)
+            for column in zip(*right, *wrong, strict=True)
+        )
         lines = joined(source_lines(Source(lesson.documents)))
         read = windows(self._tokenizer, lines, min(lesson.window, self._model.max_tokens))
-        source = [token for window in read for token in window]
-        memory = _WholeTargets(list(self._model.read(source)), lengths)
+        memory = _WholeTargets(list(self._model.read(list(chain(*read)))), lengths)
         positions = torch.cat([torch.arange(length, device=device) for length in lengths])
-        logits = self._model.step(torch.tensor(inputs, device=device), positions, memory)
-        return F.cross_entropy(logits, torch.tensor(labels, device=device))
+        logits = self._model.step(inputs, positions, memory)
+        surprise = F.cross_entropy(logits, labels, reduction="none")
+        end, is_scored = sum(lengths[: len(right)]), labels != _UNSCORED
+        unlikelihood = -torch.log1p(-0.99 * torch.exp(-surprise[end:][is_scored[end:]]))
+        return (surprise[:end].sum() + _MISTAKE_WEIGHT * unlikelihood.sum()) / is_scored[:end].sum()
+
+    def _sequence(
+        self, given: str, text: str, most: int | None = None
+    ) -> tuple[list[int], list[int]]:
+        """-> the decoder's inputs and labels. With `most`, the text stops short, with no end."""
+        start = len(self._tokenizer.encode(given)) - 1
+        ids = self._tokenizer.encode(f"{given} {text}").ids
+        ids = ids[:-1][: start + most] if most else ids
+        return [self._start, *ids[:-1]], [_UNSCORED] * start + ids[start:]
