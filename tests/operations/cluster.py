@@ -96,6 +96,7 @@ class Cluster(ExitStack):
     def gateway(self, **settings):
         urls = {f"{role}_url": service.url for role, service in self.services.items()}
         shared = {"redis_url": self.redis.url, "service_key": SERVICE_KEY}
+        shared["generator"] = self._models["generator"]
         return serve("gateway", **urls | shared | settings)
 
     def send(self, server, path, body, headers=None):

@@ -30,7 +30,7 @@ class Lesson(NamedTuple):
     window: int = 1024
     """A small one splits a short source, and so teaches reading several windows at once."""
     mistakes: Sequence[tuple[str, str]] = ()
-    """Each is the opening of a sentence that the writer wrote, and the wrong words that followed."""
+    """Each is the opening of one of the writer's sentences, and the wrong words that followed."""
 
 
 def lesson_of(
