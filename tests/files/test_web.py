@@ -57,6 +57,17 @@ def test_html_keeps_its_words_and_structure_and_loses_the_rest():
             "<span>T</span><span>he</span> <b>lia</b><i>ble</i> <span>£</span><b>4</b>",
             "The liable £4",
         ),
+        ("It is <math><msup><mn>10</mn> <mn>6</mn></msup></math>.", "It is 10^6."),
+        (
+            "<math><mn>3</mn><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>2</mn></mrow></mfrac>"
+            "<mo>=</mo><msqrt><mn>2</mn></msqrt></math>",
+            "3 1/(n + 2) = √2",
+        ),
+        (
+            "<span class=katex-mathml><math><msup><mn>10</mn><mn>6</mn></msup></math></span>"
+            "<span class=katex-html><span>10</span><span style='top:-3em'>6</span></span>",
+            "10^6",
+        ),
         ("Up 40<sup><a href='#n1'>1</a></sup> in all.<sup>[2]</sup>", "Up 40 in all."),
         (
             "<table><tr><td colspan=2>Part<td>Cost<tr><td rowspan=2>Hull<td><p>Bow<td>4"
@@ -105,8 +116,18 @@ def test_only_the_article_is_read_and_the_reader_is_told(page):
             "We set none.",
         ),
         (f"<article><h1>Ferry</h1>{BODY}<h2>Fares</h2><ul><li>£4</ul></article>", "Fares\n\n- £4"),
+        (f"<h1>Ferry</h1>{BODY}<table class=share-price><tr><td>Close<td>398p", "| Close | 398p |"),
     ],
-    ids=["index", "forum", "product", "policy", "short section"],
+    ids=["index", "forum", "product", "policy", "short section", "table"],
 )
 def test_a_pages_own_text_is_not_taken_for_furniture(page, words):
     assert words in text_of(page)
+
+
+@pytest.mark.parametrize(
+    "name", ["comments-open", "hasComments", "tag-comment", "tone-comment", "subscribe-only"]
+)
+def test_an_articles_topic_or_state_does_not_make_it_furniture(name):
+    page = f"""<article><h1>Ferry</h1>{BLURB}<div class="entry {name}">{BODY}</div>
+        <div class="comments {name}">{RUMOUR * 9}</div></article>"""
+    assert text_of(page).split("\n\n")[2:] == STORY

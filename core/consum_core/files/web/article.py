@@ -22,6 +22,11 @@ _FURNITURE = re.compile(
     r"|taboola|sidebar|share|sharing|social|newsletter|subscribe|cookies?|consent|ads?"
     r"|advert\w*|sponsored|breadcrumbs?|menu|nav|navbar|footer|masthead)(?![a-z])"
 )
+# A class that gives an element's topic or state, and does not say what the element is.
+_QUALIFIER = re.compile(
+    r"(?<!\S)(?:(?:has|with|no|tag|category|topic|tone|format)-\S+"
+    r"|(?:comments?|sidebar)-(?:open|closed|enabled|disabled|on|off)|subscribe-only)(?!\S)"
+)
 _SHINGLE_WORDS = 5
 _MAX_TEASER_CHARS = 500
 _MIN_OWN_CHARS = 80
@@ -149,17 +154,23 @@ def _opening_heading(node: Node) -> str:
     return " ".join(" ".join(run.text for run in runs if isinstance(run, Run)).split())
 
 
+def _name(node: Node, is_section: bool) -> str:
+    """What the page's author calls it, in lower case with hyphens."""
+    attributes = node.attributes
+    names = [attributes.get(key, "") for key in ("class", "itemprop", "itemtype", "data-component")]
+    names += ["" if is_section else attributes.get("id", ""), node.tag * ("-" in node.tag)]
+    name = re.sub("(?<=[a-z])(?=[A-Z])|_", "-", " ".join(names)).lower()
+    return _QUALIFIER.sub("", name)
+
+
 def _is_furniture(node: Node, weight: _Weight, page: _Weight, is_section: bool) -> bool:
     if not (node.is_block or node.tag == "a" or "-" in node.tag) or weight.has_title:
         return False
     if node.tag in ("tr", "td", "th") or re.fullmatch("h[1-6]", node.tag):
         return False
-    attributes = node.attributes
-    names = [attributes.get(key, "") for key in ("class", "itemprop", "itemtype", "data-component")]
-    names += ["" if is_section else attributes.get("id", ""), node.tag * ("-" in node.tag)]
-    name = re.sub("(?<=[a-z])(?=[A-Z])|_", "-", " ".join(names)).lower()
+    name = _name(node, is_section)
     is_most = 2 * weight.chosen > page.chosen and weight.chosen > _MIN_OWN_CHARS
-    role = attributes.get("role")
+    role = node.attributes.get("role")
     if role in ("note", "doc-footnote", "doc-endnotes") or "footnote" in name:
         return False
     if node.tag in ("aside", "footer") or role in _ROLES:
@@ -170,7 +181,8 @@ def _is_furniture(node: Node, weight: _Weight, page: _Weight, is_section: bool) 
         # A paper has a discussion too.
         is_sure = comments[0].startswith(("comment", "disqus"))
         return (is_sure or not weight.chosen) and node.tag != "a"
-    if node.tag != "a" and _FURNITURE.search(name):
+    is_data = node.tag == "table" and not weight.linked  # Such as `share-price`.
+    if node.tag != "a" and not is_data and _FURNITURE.search(name):
         return not is_most or weight.has_linked_heading
     is_card = weight.has_linked_heading or (node.tag == "article" and weight.opens_with_link)
     return bool(is_card) and weight.chars < _MAX_TEASER_CHARS and not (weight.chosen and is_most)

@@ -11,6 +11,8 @@ _EMPHASIS = {"b", "strong", "i", "em", "u", "mark", "font", "ins", "small"}
 _OWN_BOX = {"button", "label", "textarea", "div"}
 _FUSED = re.compile(r"(?:[^\W_]|[%)]|\D[.:!?])\0(?:[^\W_]|[$£€])")
 _MAX_SPAN = 63
+# What stands between the parts of a MathML element.
+_FORMULA = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "munderover": "_^"}
 
 
 def blocks_of(node: Node) -> list[Block]:
@@ -55,6 +57,9 @@ class _Flow:
             self.finished().extend(paragraph(_as_typed(node).strip()))
         elif node.tag == "table":
             self.finished().extend(_table(node))
+        elif node.tag == "math":
+            edge = Run(" " if node.is_block or node.attributes.get("display") == "block" else "")
+            self._runs += [edge, Run(_formula(node)), edge]
         elif node.is_block:
             self.finished()
             self.add_children(node)
@@ -110,6 +115,24 @@ def _table(node: Node) -> list[Block]:
                             spanning[len(rows) + down, column + across] = repeated
             rows.append(cells)
     return blocks + table(rows)
+
+
+def _formula(node: Node | Run) -> str:
+    """MathML on one line. Without its signs, a half would read as 1 and 2."""
+    if isinstance(node, Run):
+        return " ".join(node.text.split())
+    parts = [text for child in node.children if (text := _formula(child))]
+    if node.tag == "msqrt":
+        return f"√{_bracketed(' '.join(parts))}"
+    if node.tag == "mroot" and len(parts) == 2:
+        return f"{_bracketed(parts[0])}^(1/{_bracketed(parts[1])})"
+    if (signs := _FORMULA.get(node.tag)) and len(parts) == len(signs) + 1:
+        return "".join(map(str.__add__, map(_bracketed, parts), [*signs, ""]))
+    return " ".join(parts)
+
+
+def _bracketed(part: str) -> str:
+    return part if re.fullmatch(r"[\w.,]+|.", part) else f"({part})"
 
 
 def _stand_apart(left: Node, right: Node, parent: Node) -> bool:

@@ -22,6 +22,8 @@ _DEFAULTS = """
     .hidden:not([class*=":"]) { display: none }
     s, strike, del, .line-through, .strikethrough { text-decoration: line-through }
     sup { vertical-align: super } sub { vertical-align: sub }
+    /* KaTeX writes a formula twice, and only its MathML can be read without the sheet. */
+    .katex-mathml + .katex-html { display: none } .katex-mathml { clip: auto !important }
 """
 _WIDE_SCREEN = re.compile(r"(?:only|all|screen|and|\(min-width:[^)]*\)|\s)*(?:,.*)?")
 _NOTHING = re.compile(r"0*\.?0+[a-z%]*")
