@@ -70,6 +70,7 @@ def test_a_mailbox_gives_each_mail():
             ["Lee, Ann: It will not", "Lee, Ann: stop.", "BO:\nGood."],
             "Lee, Ann: It will not stop.\nBO: Good.",
         ),
+        (["<c.red>If</c> a<b and c>d, wait 10-", "15 days."], "If a<b and c>d, wait 10-15 days."),
         (["- Will it stop?\n- No.", "No."], "Will it stop?\n\nNo. No."),
         (
             [" \nit<00:00:01.000><c> will</c>", "it will\n ", "it will\nnot stop"],

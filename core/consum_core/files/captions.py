@@ -11,7 +11,11 @@ from consum_core.files.prose import Block, Omissions
 from consum_core.text.layout import speaker_label
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
-_MARKUP = re.compile(r"</?(?:[biuvc]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I)
+_MARKUP = re.compile(
+    r"</?(?:(?:[biuc]|ruby|rt)(?:\.[^\s<>]*)? *|(?:v|font|lang)\b[^<>]*)>|<[\d:.]+>|\{\\[^{}]*\}",
+    re.I,
+)
+_CUT_RANGE = re.compile(r"(?<=\d[-–]) (?=[$£€]?\d)")
 _LABEL = re.compile(r"\w[^:.!?]{0,50}: |\[[A-Z]\w+[ _][A-Z\d]\w*\]:? ")
 _NEW_VOICE = re.compile(r"(?:>>+ *|[-–] +|-(?=[A-Z]))")
 _WORD_TIMING = re.compile(r"<\d[\d:.]+>")
@@ -36,7 +40,7 @@ def read_captions(content: bytes, _: Omissions) -> list[Block]:
     return [
         Block(f"{turn.speaker}: {said}", "item") if turn.speaker else Block(said)
         for turn in turns
-        if (said := " ".join(turn.lines))
+        if (said := _CUT_RANGE.sub("", " ".join(turn.lines)))
     ]
 
 
