@@ -115,7 +115,10 @@ def test_a_share_is_one(share):
         ({"contexts": ["", NOTICE]}, {"documents": ["(empty)", NOTICE]}),
         ({"contexts": []}, {"documents": ["(empty)"]}),
         ({"contexts": None, "document": NOTICE}, {"document": NOTICE}),
-        ({"context": NOTICE, "question": "Own?"}, {"document": NOTICE, "question": "Own?"}),
+        ({"context": NOTICE, "question": "Own?"}, {"documents": [NOTICE], "question": "Own?"}),
+        ({"context": CONTEXTS}, {"documents": CONTEXTS}),
+        ({"context": json.dumps(CONTEXTS)}, {"documents": CONTEXTS}),
+        ({"context": "A note.", "text": NOTICE}, {"document": NOTICE}),
         ({"text": NOTICE, "prediction": TRAM}, {"document": NOTICE, "summaries": [TRAM]}),
     ],
 )

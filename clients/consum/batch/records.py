@@ -234,6 +234,9 @@ def _fitting_columns(row: Row, field: Field) -> list[str]:
     # A plain `references` column may well hold gold summaries, or a bibliography.
     if field == OWN_POOL["references"] and "candidates" not in row.cells:
         found = [column for column in found if column != "references"]
+    # Beside a document, a `context` is a note of the user's own.
+    if field.instead_of == "document" and row.cells.keys() & DOCUMENT.names:
+        return found
     return found or [column for column in field.spare_names if column in row.cells]
 
 

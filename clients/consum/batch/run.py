@@ -31,8 +31,13 @@ _FIELDS: dict[Task, dict[str, Field]] = {
     "summarize": {"document": DOCUMENT, **OWN_POOL},
     "score": {
         "summary": SUMMARY._replace(spare_names=("answer", "response")),
-        "document": DOCUMENT._replace(required=False, spare_names=("context",)),
-        "contexts": Field(("contexts", "retrieved_contexts"), is_list=True, instead_of="document"),
+        "document": DOCUMENT._replace(required=False),
+        "contexts": Field(
+            ("contexts", "retrieved_contexts"),
+            spare_names=("context",),
+            is_list=True,
+            instead_of="document",
+        ),
         "question": Field(("question",), spare_names=("user_input",)),
         "references": Field(("references", "reference", "highlights", "gold"), is_list=True),
     },
