@@ -53,7 +53,8 @@ def test_a_429_and_a_5xx_are_retried_no_sooner_than_asked(llm, generate):
         (refusal("who?", 401), Unavailable, 1, "CONSUM_LLM_API_KEY"),
         (refusal("no such model", 404), Unavailable, 1, "CONSUM_LLM_MODEL"),
         ((200, "<html>"), Unavailable, 1, "CONSUM_LLM_URL"),
-        (completion(), Unavailable, 1, "not a Completion"),
+        ((200, {"choices": []}), Unavailable, 1, "not a Completion"),
+        (completion(), Unavailable, 1, "no whole sentence"),
         (completion(None), Unavailable, 1, "no whole sentence"),
     ],
 )

@@ -111,3 +111,41 @@ def test_a_named_model_needs_no_list(llm, generate, listing):
 def test_the_list_may_be_a_bare_array(llm, generate):
     llm.listing = lambda: (200, [{"id": "small"}, {"id": "large", "context_length": 8192}])
     assert generate(llm_model="large").signature.fields["context"] == "8192"
+
+
+@pytest.mark.parametrize(
+    "says",
+    [
+        "max_tokens is too large. This model supports at most 4096 completion tokens.",
+        "This model's maximum context length is 4096 tokens.",
+    ],
+)
+@pytest.mark.parametrize("cap", [4096, 600])
+def test_a_cut_answer_is_kept_where_the_server_has_no_room_for_thoughts(llm, generate, says, cap):
+    def answer(body):
+        if body["max_tokens"] > cap:
+            return refusal(says)
+        return completion("The ferry stops. A bus will", finish_reason="length")
+
+    llm.answer = answer
+    pool = generate()
+    assert (pool.candidates, pool.coverage) == (["The ferry stops."], 1)
+    llm.requests.clear()
+    generate()
+    assert len(llm.requests) == 1
+
+
+@pytest.mark.parametrize("choices", [[{"index": 0, "finish_reason": "length"}], [], None])
+def test_thoughts_that_take_every_token_may_leave_no_message(llm, generate, choices):
+    """The one token that checks a long prompt for a cut always meets this."""
+
+    def answer(body):
+        tokens = len(str(body["messages"]))
+        status, whole = completion("The ferry stops.", prompt_tokens=tokens)
+        if body["max_tokens"] < 1000:
+            whole["choices"] = choices
+        return status, whole
+
+    llm.answer = answer
+    assert generate().candidates == ["The ferry stops."]
+    assert 1 in [body["max_tokens"] for body in llm.requests]

@@ -8,13 +8,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+import httpx
 from cachetools import TTLCache, cached
 
 from consum_core.settings.llm import LlmSettings
 from consum_core.wire.api import Usage
 from consum_core.wire.errors import Unavailable
 from consum_services.runtime.llm.connection import SERVICE, Connection
-from consum_services.runtime.llm.dialect import Dialect
+from consum_services.runtime.llm.dialect import Body, Dialect
 from consum_services.runtime.llm.server import Sampling, Server, discover
 from consum_services.runtime.llm.wire import (
     Choice,
@@ -103,12 +104,19 @@ class Chat:
         given a trifle to answer, and room to think about it."""
         dialect = self.server.dialect
         dialect.thinks |= cut.shows_thinking
-        if dialect.starts_in_thought is None:
-            roomy = replace(self.server, dialect=replace(dialect, thinks=True))
-            reply = await replace(self, server=roomy)._complete(_SMALL_TALK)
-            first = reply.choices[0]
-            dialect.starts_in_thought = first.ends_a_thought and not first.opens_a_thought
-            dialect.thinks |= reply.shows_thinking
+        if dialect.starts_in_thought is not None:
+            return
+        thinker = replace(self.server, dialect=replace(dialect, thinks=True))
+        room = thinker.thinking_tokens(thinker.context_tokens)
+        # Many servers cap an answer at 4,096 tokens, which is no reason to fail the request.
+        for tokens in (room, room // 4):
+            trifle = replace(_SMALL_TALK, max_tokens=_SMALL_TALK.max_tokens + tokens)
+            if reply := await self._probe(trifle):
+                first = reply.choices[0]
+                dialect.starts_in_thought = first.ends_a_thought and not first.opens_a_thought
+                dialect.thinks |= reply.shows_thinking
+                return
+        dialect.starts_in_thought = False
 
     async def _complete(self, question: Question) -> Completion:
         """One call, reworded for as long as the server says what it objects to."""
@@ -116,13 +124,7 @@ class Chat:
         refused = set(dialect.refused)
         while True:
             thinking_tokens = server.thinking_tokens(server.context_tokens)
-            ours = server.request_fields(question.sampling) | {
-                "messages": question.messages,
-                "max_tokens": question.max_tokens + thinking_tokens,
-                "n": question.count,
-                "seed": question.seed,
-            }
-            body = dialect.spoken(ours, refused)
+            body = dialect.spoken(self._fields(question, thinking_tokens), refused)
             response = await self.connection.chat(body)
             raise_on_overflow(response)
             if not is_refusal(response):
@@ -136,8 +138,27 @@ class Chat:
                 question = replace(question, count=question.count // 2)
             else:
                 raise dialect.failure(body, response)
-        completion = parse(response, Completion)
+        completion = self._paid_for(response)
         dialect.remember(refused)
+        return completion
+
+    async def _probe(self, question: Question) -> Completion | None:
+        """A call that only learns about the server. None if the server would not take it."""
+        dialect = self.server.dialect
+        body = dialect.spoken(self._fields(question), dialect.refused)
+        response = await self.connection.chat(body)
+        return None if is_refusal(response) else self._paid_for(response)
+
+    def _fields(self, question: Question, thinking_tokens: int = 0) -> Body:
+        return self.server.request_fields(question.sampling) | {
+            "messages": question.messages,
+            "max_tokens": question.max_tokens + thinking_tokens,
+            "n": question.count,
+            "seed": question.seed,
+        }
+
+    def _paid_for(self, response: httpx.Response) -> Completion:
+        completion = parse(response, Completion)
         self.usage.prompt_tokens += completion.spent.prompt_tokens
         self.usage.completion_tokens += completion.spent.completion_tokens
         return completion
@@ -165,14 +186,8 @@ class Chat:
         the first was read whole. -> its tokens, or 0 if the server would not take it"""
         *earlier, last = question.messages
         padded = [*earlier, Message(role=last["role"], content=last["content"] + _PADDING)]
-        dialect = self.server.dialect
-        ours = self.server.request_fields(question.sampling) | {"messages": padded, "max_tokens": 1}
-        response = await self.connection.chat(dialect.spoken(ours, dialect.refused))
-        if is_refusal(response):
-            return 0
-        tokens = parse(response, Completion).spent.prompt_tokens
-        self.usage.prompt_tokens += tokens
-        return tokens
+        reply = await self._probe(replace(question, messages=padded, max_tokens=1, count=1))
+        return reply.spent.prompt_tokens if reply else 0
 
 
 class Llm:

@@ -61,7 +61,8 @@ class Logprobs(BaseModel):
 
 class Choice(BaseModel):
     index: int = 0
-    message: Answer
+    message: Answer = Field(default_factory=Answer)
+    """A server may leave it out when thoughts took all the tokens."""
     logprobs: Logprobs | None = None
     finish_reason: str | None = None
 
@@ -111,6 +112,16 @@ class StatedUsage(BaseModel):
 class Completion(BaseModel):
     choices: list[Choice] = Field(min_length=1)
     usage: StatedUsage | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_a_lone_usage(cls, given: object) -> object:
+        """Some servers drop an answer that has no text, and only count what it cost."""
+        if not isinstance(given, dict) or given.get("choices") or not given.get("usage"):
+            return given
+        usage = StatedUsage.model_validate(given["usage"])
+        thought = usage.completion_tokens or usage.total_tokens > usage.prompt_tokens
+        return given | {"choices": [{"finish_reason": "length" if thought else None}]}
 
     @property
     def spent(self) -> Usage:
