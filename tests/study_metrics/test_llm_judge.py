@@ -4,6 +4,7 @@ import pytest
 from tests.llm_servers import completion, refusal, scripted_llm, thinker
 from tests.samples import NOTICE, TRUE_SUMMARY
 
+import consum
 from consum_core.wire.errors import TooLarge, Unavailable
 
 
@@ -50,3 +51,11 @@ def test_no_rating_is_an_error_and_not_a_score(bench, llm):
 def test_a_reasoning_model_rates_by_its_answer_and_not_its_thoughts(bench, llm):
     llm.answer = thinker("unmarked", "5")
     assert bench(llm_url=llm.url).score("flan-judge", TRUE_SUMMARY, document=NOTICE)[0].score == 5
+
+
+def test_the_first_rating_is_signed_with_the_fields_that_it_found_refused(llm, tiny_settings):
+    """Otherwise a run's first signature differs from all others, and its store refuses those."""
+    llm.answer = lambda body: refusal("Unknown name: seed") if "seed" in body else completion("5")
+    with consum.Client(**tiny_settings, llm_url=llm.url, llm_judge_samples=1) as client:
+        [result] = client.score([TRUE_SUMMARY], document=NOTICE, metrics=["flan-judge"]).results
+    assert result["flan-judge"].signature.fields.get("refused") == "seed"

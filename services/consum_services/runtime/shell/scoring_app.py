@@ -22,8 +22,9 @@ def create_scoring_app(
         metric = metrics[task.metric]
         for document in task.documents:
             check_language(document, settings.languages)
-        stated = metric.signature()
         results = [result for _, result in zip(task.summaries, metric.score(task), strict=True)]
+        # Only now: scoring may have found out which fields an LLM server refuses.
+        stated = metric.signature()
         if task.spans and not metric.reads_documents:
             for result in results:
                 _share_out_evidence(result, task)
