@@ -140,3 +140,45 @@ def test_a_filled_form_gives_its_values(sheet):
         sheet.acroForm.checkbox(name=name, checked=name == "withdrawn", x=72, y=y, size=12)
     sheet.showPage()
     assert sheet.read() == "Inspector: Ann Lee\n\n☐ Safe to use\n\n☒ Withdrawn"
+
+
+def with_margins(sheet, rows, y, size=11):
+    for row in rows:
+        for column, piece in enumerate(row.split("\t")):
+            sheet.write([piece], 72 + 350 * column, y, size)
+        sheet.write(LINES, y=500)
+        sheet.showPage()
+    return sheet.read()
+
+
+@pytest.mark.parametrize(("y", "size"), [(790, 11), (50, 11), (20, 8)])
+@pytest.mark.parametrize(
+    ("row", "numbers"),
+    [
+        ("Invoice {n}", range(4100, 4103)),
+        ("Invoice {n}", range(1, 4)),
+        ("{n}", range(4100, 4103)),
+        ("Ticket\t{n}", range(41, 44)),
+        ("Invoice {n} is overdue\tPage {page}", range(4100, 4103)),
+        ("Invoice {n}\tPage {page}", [4100, 4100, 4101, 4101, 4101, 4102]),
+    ],
+)
+def test_a_number_that_rises_with_the_page_is_not_the_pages(sheet, row, numbers, y, size):
+    rows = [row.format(n=n, page=page) for page, n in enumerate(numbers, start=1)]
+    words = with_margins(sheet, rows, y, size).split()
+    assert [n for n in numbers if str(n) not in words] == []
+
+
+@pytest.mark.parametrize(
+    ("row", "first"),
+    [
+        ("- {} -", 1),
+        ("Review 2024\t{}", 1),
+        ("{} | Review", 2),
+        ("Review, page {} of 300", 212),
+        ("Review\t{}/3", 1),
+    ],
+)
+def test_a_head_with_the_pages_number_goes(sheet, row, first):
+    rows = [row.format(first + page) for page in range(3)]
+    assert with_margins(sheet, rows, 790).split() == NOTICE.split() * 3

@@ -17,8 +17,13 @@ _PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|/) ?\d{1,4})?[-–—\]) ]*",
     re.I,
 )
-Key = tuple[int, str, int | None]
-"""A piece's place in its row, and its text. If a number was cut out, that less the page's."""
+# A page's number says so, or stands apart. One that follows another word counts something else.
+_PAGE_NUMBER_IN_HEAD = re.compile(
+    r"\b(?:page|p[aá]gina|seite|pg?\.) ?(?P<named>\d{1,4})\b(?: ?(?:of|/) ?\d{1,4}\b)?"
+    r"|(?:^[-–—\[( ]*|[|·•] )(?P<bare>\d{1,4})(?: ?(?:of|/) ?\d{1,3})?(?:[-–—\]) ]*$| [|·•])",
+    re.I,
+)
+_ADDRESS_TIME_OR_COUNT = re.compile(r"://|about:|\d:\d\d|\b\d{1,3}(?:/| of )\d{1,3}\b")
 
 
 def remove_running_heads(pages: list[list[Line]], extents: list[tuple[float, float]]) -> None:
@@ -70,27 +75,49 @@ def _pieces(row: list[Line]) -> list[str]:
 def _recurring(rows: dict[int, list[Line]]) -> list[list[Line]]:
     """`rows`: those at one height, by page."""
     texts = {page: _pieces(row) for page, row in rows.items()}
-    keys = {page: [_keys(*piece, page) for piece in enumerate(texts[page])] for page in rows}
-    counts = Counter(key for pieces in keys.values() for piece in pieces for key in piece)
+    offsets = Counter(
+        int(number["bare"]) - page
+        for page, pieces in texts.items()
+        for text in pieces
+        for number in _PAGE_NUMBER_IN_HEAD.finditer(text)
+        if number["bare"]
+    )
+    texts = {page: [_unpaged(text, page, offsets) for text in texts[page]] for page in rows}
+    counts = Counter(piece for pieces in texts.values() for piece in enumerate(pieces))
 
     def recurs(page: int) -> bool:
-        again = [[key for key in piece if counts[key] > 1] for piece in keys[page]]
-        changed = [text for text, found in zip(texts[page], again, strict=True) if not found]
+        changed = [text for place, text in enumerate(texts[page]) if counts[place, text] == 1]
         # Beside the page's number, a chapter's name may change.
-        has_number = any(n is not None and abs(n) < 1000 for found in again for *_, n in found)
-        return not changed or (has_number and len(changed) == 1 and changed[0][-1:].isalpha())
+        has_number = any("\0" in text for text in texts[page] if text not in changed)
+        is_name = len(changed) == 1 and re.fullmatch(r"[\d.]*\D*[^\W\d]", changed[0]) is not None
+        return not changed or (has_number and is_name)
 
-    found = [row for page, row in rows.items() if recurs(page)]
+    found = [*filter(recurs, rows)]
     if len(found) < 0.6 * len(rows):
         return []
     # Where nearly all are heads, one that has a page to itself is a head too.
-    return [*rows.values()] if len(found) > max(3, 0.8 * len(rows)) else found
+    heads = set(rows) if len(found) > max(3, 0.8 * len(rows)) else set(found)
+    return [rows[page] for page in heads - _newly_numbered(texts)]
 
 
-def _keys(place: int, text: str, page: int) -> set[Key]:
-    numbers = re.finditer(r"(?<![\d.,])\d{1,6}(?![.,]?\d)", text)
-    gapped = {(place, f"{text[: n.start()]}#{text[n.end() :]}", int(n[0]) - page) for n in numbers}
-    return {(place, text, None), *gapped}
+def _unpaged(text: str, page: int, offsets: Counter[int]) -> str:
+    """With a NUL for the page's number."""
+
+    def cut(found: re.Match[str]) -> str:
+        # A bare number that is ahead of the page's may be a ticket's.
+        offset = int(found["bare"] or 0) - page
+        return "\0" if found["named"] or (offset <= 2 and offsets[offset] > 1) else found[0]
+
+    return _PAGE_NUMBER_IN_HEAD.sub(cut, text)
+
+
+def _newly_numbered(texts: dict[int, list[str]]) -> set[int]:
+    """The pages where a head's own number changes, as where each of several invoices begins."""
+    firsts: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for page, pieces in texts.items():
+        for text in pieces:
+            firsts[re.sub(r"\d+", "0", text)].setdefault(text, page)
+    return {page for alike in firsts.values() if len(alike) > 1 for page in alike.values()}
 
 
 def _is_page_number(row: list[Line], pages: int) -> bool:
@@ -102,7 +129,9 @@ def _is_page_number(row: list[Line], pages: int) -> bool:
 def _is_printers(row: list[Line], edges: tuple[float, float]) -> bool:
     """A browser prints the date and the address at the paper's very edge, also on a lone page."""
     is_at_edge = min(abs(row[0].y - edge) for edge in edges) < _EDGE_PT
-    return is_at_edge and row[0].size <= 9 and len(_pieces(row)) > 1
+    if not (is_at_edge and row[0].size <= 9 and len(pieces := _pieces(row)) > 1):
+        return False
+    return any(map(_ADDRESS_TIME_OR_COUNT.search, pieces))
 
 
 def remove_line_numbers(pages: list[list[Line]]) -> None:
