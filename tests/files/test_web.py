@@ -131,3 +131,63 @@ def test_an_articles_topic_or_state_does_not_make_it_furniture(name):
     page = f"""<article><h1>Ferry</h1>{BLURB}<div class="entry {name}">{BODY}</div>
         <div class="comments {name}">{RUMOUR * 9}</div></article>"""
     assert text_of(page).split("\n\n")[2:] == STORY
+
+
+CORRECTION = "Correction: it will cost £2.1 million."
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<article><h1>Ferry</h1>{body}<aside>{text}</aside></article>",
+        "<h1>Ferry</h1><article><div>{body}{body}</div><aside><p>{text}</aside></article>",
+        "<main><h1>Ferry</h1>{body}<aside class=sidebar>{text} <a href=/c>Our policy</a></aside>",
+        "<div><h1>Ferry</h1>{body}<div role=complementary>{text}</div>{body}</div>",
+    ],
+    ids=range(4),
+)
+def test_an_aside_of_prose_inside_the_article_is_kept(page):
+    assert CORRECTION in text_of(page.format(body=BODY, text=CORRECTION))
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "<aside>Read more:<ul><li><a href=/a>Walrus returns to the slipway</a></ul></aside>",
+        f"<aside><h2>More</h2>{TEASERS}</aside>",
+        f"<aside class=comments>{RUMOUR}</aside>",
+        "<aside class=newsletter>Sign up for our weekly letter.</aside>",
+    ],
+    ids=range(4),
+)
+def test_other_asides_inside_the_article_go(aside):
+    page = f"<article><h1>Ferry</h1>{BODY}{aside}</article>"
+    assert text_of(page) == "\n\n".join(["# Ferry", *STORY])
+
+
+def test_a_short_aside_beside_the_article_does_not_go_in_silence():
+    page = f"<article><h1>Ferry</h1>{BODY}</article><aside>{CORRECTION}</aside>"
+    extracted = convert(page.encode(), "html", 10**6)
+    assert CORRECTION not in extracted.text
+    assert "was left out" in extracted.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text", "warns"),
+    [
+        ("<img src=t.png alt=Yes title=Tick>", "Yes", False),
+        ("<i class=tick aria-label=Yes></i><sup>1</sup>", "Yes", False),
+        ("<span title=Yes><i class=tick></i></span>", "Yes", False),
+        ("<svg><title>Yes</title><path/></svg>", "Yes", False),
+        ("<span aria-label=Yes><svg><title>tick</title></svg></span>", "Yes", False),
+        ("<svg hidden aria-label=Yes></svg><svg aria-label=No></svg>", "No", False),
+        ("<img alt=Yes style='visibility:hidden'>", "", False),
+        ("<img alt='Flag of France'> France", "France", False),
+        ("<img alt='' src=spacer.gif>", "", False),
+        ("<i class=tick></i>", "", True),
+    ],
+)
+def test_an_icon_alone_in_a_cell_is_read_by_its_text_alternative(cell, text, warns):
+    page = f"<table><tr><td>Lift<td>{cell}<td>£4</table>"
+    extracted = convert(page.encode(), "html", 10**6)
+    assert (extracted.text, bool(extracted.warnings)) == (f"| Lift | {text} | £4 |", warns)

@@ -62,18 +62,39 @@ def keep_only_the_article(body: Node, page: str, omissions: Omissions) -> None:
     weights = _weigh(body, shingles)
     whole = weights[body].prose
     _remove(body, {node for node in body.walk() if node.tag == "nav" and _is_menu(weights[node])})
-    furniture = _furniture(body, weights)
+    asides = {node for node in body.walk() if _is_prose_aside(node, weights[node])}
+    own_asides = asides & _inside_the_article(body)
+    furniture = _furniture(body, weights, own_asides)
     if weights[body].prose - sum(weights[n].prose for n in furniture) < _own_chars(body, weights):
         # A list of stories, or a forum's thread: what looks like furniture is the page's text.
         furniture = {
             n for n in furniture if n.tag in ("footer", "aside") and _is_small(n, body, weights)
         }
     _remove(body, furniture)
-    _narrow(body, _weigh(body, shingles))
-    if (left_out := whole - _weigh(body, set())[body].prose) > _MIN_OWN_CHARS:
-        omissions.warn(
-            f"{left_out / whole:.0%} of the page's text was left out: comments, teasers or menus."
-        )
+    _narrow(body, _weigh(body, shingles), own_asides)
+    kept = _weigh(body, set())
+    # However short, an aside may be a correction.
+    if (left_out := whole - kept[body].prose) > _MIN_OWN_CHARS or asides - kept.keys():
+        share = max(left_out / max(whole, 1), 0.01)
+        omissions.warn(f"{share:.0%} of the page's text was left out: comments, teasers or menus.")
+
+
+def _is_prose_aside(node: Node, weight: _Weight) -> bool:
+    is_aside = node.tag == "aside" or node.attributes.get("role") == "complementary"
+    return is_aside and 2 * weight.prose > weight.linked and not weight.has_linked_heading
+
+
+def _inside_the_article(body: Node) -> set[Node]:
+    """What the page marks as such, and what stands between paragraphs."""
+    tag = "article" if any(node.tag == "article" for node in body.walk()) else "main"
+    inside: set[Node] = set()
+    for node in body.walk():
+        children = node.elements()
+        if node.tag == tag or node in inside:
+            inside.update(children)
+        elif paragraphs := [i for i, child in enumerate(children) if child.tag == "p"]:
+            inside.update(children[paragraphs[0] : paragraphs[-1]])
+    return inside
 
 
 def _own_chars(body: Node, weights: Weights) -> int:
@@ -124,7 +145,7 @@ def _of_text(run: Run, shingles: set[tuple[str, ...]]) -> _Weight:
     return _Weight(chars, chosen=chars * is_chosen, opens_with_link=False)
 
 
-def _furniture(body: Node, weights: Weights) -> set[Node]:
+def _furniture(body: Node, weights: Weights, own_asides: set[Node]) -> set[Node]:
     """The outermost elements that are no part of the page's own text."""
     found, waiting = set(), [body]
     while waiting:
@@ -136,6 +157,8 @@ def _furniture(body: Node, weights: Weights) -> set[Node]:
             is_wrapper = weight.has_title and weight.prose > 0
             if child.tag in ("pre", "code") or is_wrapper:
                 waiting += [child] * is_wrapper
+            elif child in own_asides and not _is_named_as_furniture(child):
+                waiting.append(child)
             elif _is_furniture(child, weight, weights[body], is_section):
                 found.add(child)
             else:
@@ -163,6 +186,13 @@ def _name(node: Node, is_section: bool) -> str:
     return _QUALIFIER.sub("", name)
 
 
+def _is_named_as_furniture(aside: Node) -> bool:
+    """Within an article, a sidebar is a box of facts."""
+    name = _name(aside, is_section=False).replace("sidebar", "")
+    is_counted = _COMMENT_COUNT.match(_opening_heading(aside))
+    return bool(_FURNITURE.search(name) or _COMMENTS.search(name) or is_counted)
+
+
 def _is_furniture(node: Node, weight: _Weight, page: _Weight, is_section: bool) -> bool:
     if not (node.is_block or node.tag == "a" or "-" in node.tag) or weight.has_title:
         return False
@@ -188,7 +218,7 @@ def _is_furniture(node: Node, weight: _Weight, page: _Weight, is_section: bool) 
     return bool(is_card) and weight.chars < _MAX_TEASER_CHARS and not (weight.chosen and is_most)
 
 
-def _narrow(body: Node, weights: Weights) -> None:
+def _narrow(body: Node, weights: Weights, own_asides: set[Node]) -> None:
     """Keeps the element that holds the article, and the headline if that stands above it."""
     articles = [node for node in body.walk() if _is_whole_article(node, weights[node])]
     if len(articles) == 1:
@@ -202,7 +232,7 @@ def _narrow(body: Node, weights: Weights) -> None:
         for node in reversed(path)
         if node.tag == "main"
         or node.attributes.get("role") == "main"
-        or (node.tag == "article" and weights[node].has_title)
+        or (node.tag == "article" and (weights[node].has_title or own_asides & {*node.walk()}))
     )
     scope = next(marked, None)
     if scope is None:

@@ -1,5 +1,6 @@
 """A page's elements and text, without what a reader would not see or should not believe."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from consum_core.files.prose import TICKED, UNTICKED, Level, Omissions, Run
 from consum_core.files.web.styles import Style, Styles, hides_its_content, is_nothing, same_colour
 
 _UNREAD = set(
-    "script style title template noscript svg iframe object canvas video audio datalist rt rp"
+    "script style title template noscript iframe object canvas video audio datalist rt rp"
     " annotation annotation-xml".split()
 )
 _BLOCKS = set(
@@ -19,6 +20,8 @@ _BLOCKS = set(
     " center body dialog hgroup menu tr td th thead tbody tfoot".split()
 )
 _LEVELS: dict[str, Level] = {"super": "raised", "sub": "lowered"}
+# Neither a note's star nor an icon font's glyph.
+_LEGIBLE = re.compile(r"[^\s*†\u200b\ue000-\uf8ff]")
 
 
 @dataclass(eq=False)
@@ -93,6 +96,8 @@ class _Builder:
     styles: Styles
     omissions: Omissions
     unseen: list[LexborNode] = field(default_factory=list)
+    icons: list[str] = field(default_factory=list)
+    """The text alternatives that no cell has taken yet. An icon without one is an empty text."""
 
     def fill(self, parent: Node, source: LexborNode, ink: _Ink) -> None:
         shows = ink.shows()
@@ -112,6 +117,10 @@ class _Builder:
         # A tab or a folded answer is one click away, and part of what the page says.
         elif hides_its_content(style) and attributes.get("role") not in ("tabpanel", "region"):
             self.unseen.append(source)
+        elif tag == "svg":
+            title = source.css_first("title")
+            named = attributes | {"alt": title.text()} if title else attributes
+            self._note_icon(tag, named, ink.within(style), len(self.icons))
         else:
             display = style.get("display", "")
             is_block = tag in _BLOCKS or display in ("block", "flex", "grid", "list-item")
@@ -122,7 +131,33 @@ class _Builder:
             if tag in ("input", "select"):
                 node.children.append(Run(f" {_entered(source, attributes)} "))
             else:
-                self.fill(node, source, ink.within(style))
+                first, ink = len(self.icons), ink.within(style)
+                self.fill(node, source, ink)
+                self._note_icon(tag, attributes, ink, first)
+                if tag in ("td", "th"):
+                    self._spell_icons(node, first)
+
+    def _note_icon(self, tag: str, attributes: dict[str, str], ink: _Ink, first: int) -> None:
+        """`first`: where the icons inside this element begin."""
+        inner = self.icons[first:]
+        # An empty cell's own label is often its column's name.
+        if ink.is_invisible or (tag in ("td", "th") and not inner):
+            return
+        label = attributes.get("aria-label", "").strip() or attributes.get("alt", "").strip()
+        if label := label or ("" if any(inner) else attributes.get("title", "").strip()):
+            self.icons[first:] = [label]
+        elif tag in ("svg", "img", "i") and "alt" not in attributes:
+            self.icons.append("")
+
+    def _spell_icons(self, cell: Node, first: int) -> None:
+        """Where a cell has nothing but icons, they are its value."""
+        icons, self.icons[first:] = self.icons[first:], []
+        runs = (run for node in cell.walk() for run in node.children if isinstance(run, Run))
+        if not icons or any(run.level == "level" and _LEGIBLE.search(run.text) for run in runs):
+            return
+        cell.children.insert(0, Run(" ".join(icons)))
+        if not any(icons):
+            self.omissions.warn("Icons without a text alternative were left out of a table.")
 
 
 def _entered(control: LexborNode, attributes: dict[str, str]) -> str:
