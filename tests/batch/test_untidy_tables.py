@@ -197,3 +197,17 @@ def test_calibrate_reads_what_batch_reads(tmp_path):
         workbook.active.append(list(row))
     workbook.save(path := tmp_path / "labels.xlsx")
     assert read_labelled(path) == examples
+
+
+def test_a_numeric_summary_is_read_as_a_csvs_is(tmp_path):
+    summaries = [14, 3.5, 0]
+    rows = [{"document": FERRY, "summary": summary} for summary in [*summaries, "15%"]]
+    workbook = openpyxl.Workbook()
+    for row in [["document", "summary"], *([FERRY, summary] for summary in [*summaries, 0.15])]:
+        workbook.active.append(row)
+    workbook.active["B5"].number_format = "0%"
+    workbook.save(tmp_path / "a.xlsx")
+    for path in (tmp_path / "a.xlsx", write_jsonl(tmp_path / "a.jsonl", rows)):
+        found = [texts for _, texts in read(path, "summary", summary=SUMMARY)]
+        assert found == [["14"], ["3.5"], ["0"], ["15%"]]
+    assert cells.texts(float("nan"), "summary") == []

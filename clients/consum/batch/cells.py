@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from contextlib import suppress
+from decimal import Decimal
 
 _NOT_DECODED = re.compile("[\ud800-\udfff]")
 # In any language: #N/A, #NV, #REF!, #¿NOMBRE?, and LibreOffice's Err:502.
@@ -16,6 +17,10 @@ _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 # Python puts commas between the items, and NumPy only spaces.
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:{_QUOTED}\s*+,?\s*+)*+\]")
 _MEANT_AS_LIST = re.compile(r"""\[\s*["'].*(?:["']\s*\]$|["'],\s*["'])""", re.S)
+
+
+class Percentage(float):
+    """A spreadsheet stores 0.15 where its user typed, and sees, 15%."""
 
 
 def is_blank(cell: object) -> bool:
@@ -42,7 +47,11 @@ def prose(cell: object, column: str) -> str:
 
 
 def texts(cell: object, column: str) -> list[str]:
-    """One text, a list, or a list written out in one cell."""
+    """One text, a list, or a list written out in one cell. A lone number is a text too."""
+    if isinstance(cell, Percentage):
+        return [f"{100 * cell:.15g}%"]
+    if type(cell) in (int, float, Decimal) and not is_blank(cell):
+        return [str(cell)]
     if isinstance(cell, str) and cell.lstrip().startswith("["):
         items = _written_list(text(cell, column).strip(), column)
         cell = cell if items is None else items

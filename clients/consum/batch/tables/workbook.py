@@ -1,5 +1,6 @@
 """Rows of the one sheet of an xlsx workbook that has the columns."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -8,6 +9,7 @@ from typing import IO, Any
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
+from consum.batch.cells import Percentage
 from consum.batch.tables.header import (
     MAX_LINES_ABOVE_HEADER,
     Header,
@@ -43,9 +45,16 @@ def workbook_rows(file: IO[bytes], columns: Columns, title: str | None) -> Itera
 
 def _lines(sheet: Any) -> Iterator[list[Any]]:
     sheet.reset_dimensions()  # Some programs state too few rows.
-    for cells in sheet.values:
-        filled = ("" if cell is None else cell for cell in cells)
-        yield [unescape(cell) if isinstance(cell, str) else cell for cell in filled]
+    for cells in sheet.rows:
+        yield [_value(cell) for cell in cells]
+
+
+def _value(cell: Any) -> object:
+    value = "" if cell.value is None else cell.value
+    # A quoted or escaped sign does not scale the number.
+    if type(value) in (int, float) and re.search(r"[0# ]%", cell.number_format):
+        return Percentage(value)
+    return unescape(value) if isinstance(value, str) else value
 
 
 def _possible_headers(top: list[list[Any]], columns: Columns) -> Iterator[Header]:
