@@ -98,11 +98,7 @@ def main():
         folder = Path(name)
         gates = Gates(folder)
         gates.env["OMP_NUM_THREADS"] = "1"
-        models = {
-            "bart_model": tiny_models.save_bart(folder / "bart"),
-            "nli_model": tiny_models.save_deberta(folder / "nli"),
-        }
-        with Cluster(gates, models) as cluster:
+        with Cluster(gates, tiny_models.settings(folder)) as cluster:
             cluster.start("redis", *ROLES)
             fail_redis(cluster)
             with cluster.gateway() as gateway:

@@ -33,7 +33,7 @@ def compare(split, whole):
 
 def cached_requests(gateway, redis, article):
     """The gateway has one core to itself. Redis and the client share another."""
-    own, other, *_ = os.sched_getaffinity(0)
+    own, other = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
     os.sched_setaffinity(gateway.process.pid, {own})
     os.sched_setaffinity(redis.process.pid, {other})
     with tempfile.NamedTemporaryFile("w") as script, tempfile.NamedTemporaryFile("w") as body:

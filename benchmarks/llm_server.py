@@ -16,7 +16,7 @@ SLOTS, SLOT_TOKENS = 4, 2048
 SHAPES = {
     "default": lambda row: {},
     "bullets": lambda row: {"words": WORDS, "format": "bullets"},
-    "focus": lambda row: {"focus": row["focus"]["ask"]},
+    "focus": lambda row: {"focus": row["focus"]},
 }
 
 
@@ -64,7 +64,7 @@ def measure(server, rows, shape):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("files", type=Path, nargs="+", help="gzipped JSON Lines: document, cues and focus.ask")
+    add("files", type=Path, nargs="+", help="gzipped JSON Lines: document, cues and focus")
     add("--count", type=int, default=20, help="rows with cues to use, spread over the files")
     add("--model", default="smollm2-1.7b.gguf", help="a path, or a file in .tools")
     add("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))

@@ -12,15 +12,7 @@ from tests.servers import serve
 
 @pytest.fixture(scope="session")
 def tiny_settings(tmp_path_factory):
-    """Settings that name small models with random weights. They are quick, and judge nothing."""
-    folder = tmp_path_factory.mktemp("models")
-    nli = tiny_models.save_deberta(folder / "nli")
-    return {
-        "generator": "bart",
-        "bart_model": tiny_models.save_bart(folder / "bart"),
-        "nli_model": nli,
-        "support_model": nli,
-    }
+    return tiny_models.settings(tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture(scope="session")

@@ -144,3 +144,14 @@ def save_study_models(folder):
         "qa_reader_model": _save(transformers.BertForQuestionAnswering(bert), folder / "reader"),
         "flan_judge_model": instructed,
     }
+
+
+def settings(folder):
+    """Settings that name small models with random weights. They are quick, and judge nothing."""
+    nli = save_deberta(folder / "nli")
+    return {
+        "generator": "bart",
+        "bart_model": save_bart(folder / "bart"),
+        "nli_model": nli,
+        "support_model": nli,
+    }

@@ -24,7 +24,7 @@ ROW = {
     **dict.fromkeys(["article", "document"], NOTICE),
     **dict.fromkeys(["highlights", "summary", "reference"], TRUE_SUMMARY),
     "cues": ["ferry/boat & march"],
-    "focus": {"ask": "When will it stop?"},
+    "focus": "When will it stop?",
     "rouge": {"rouge1": 1.0},
     "origin": "notice",
     "label": 1,
@@ -97,6 +97,8 @@ def test_it_runs_to_its_end(name, tiny, files, monkeypatch, capsys):
     servers.require_english()
     for program in PROGRAMS.get(name, []):
         servers.require_program(program, f"apt-get install {program}")
+    if name == "writer":
+        monkeypatch.setenv("CONSUM_GENERATOR", name)
     benchmark = import_module(f"benchmarks.{name}")
     for constant, value in constants.items():
         monkeypatch.setattr(benchmark, constant, value)

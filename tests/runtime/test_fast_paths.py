@@ -152,7 +152,8 @@ def test_what_a_graph_would_capture_never_depends_on_a_value(tiny_settings, monk
 
     monkeypatch.setattr(static_step, "captured", lambda given, _: works.update(given))
     monkeypatch.setattr(static_step, "attend", lambda q, *_: q.flatten(1))
-    weights = Runtime(Settings(**tiny_settings, **FAST)).weights("bart_model")
+    runtime = Runtime(Settings(**tiny_settings, **FAST)).configured(BartSettings)
+    weights = runtime.weights("bart_model")
     engine_module.DecodingEngine(replace(weights, device=torch.device("meta")))
     with Watch():
         works[max(works)]()

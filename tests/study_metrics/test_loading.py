@@ -2,6 +2,7 @@
 
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 import torch
@@ -75,10 +76,12 @@ def test_a_packed_model_agrees_with_the_stock_one(tiny, monkeypatch, setting, pr
     mask = torch.arange(20) < torch.tensor([[20], [9]])
     inputs = {"input_ids": ids, "attention_mask": mask, "decoder_input_ids": ids}
     group = BartSettings if setting == "bart_model" else settings.StudyMetricSettings
-    kind, weights = transformers.AutoModelForSeq2SeqLM, tiny.runtime.configured(group).weights
+    kind = transformers.AutoModelForSeq2SeqLM
+    weights = tiny.runtime.configured(group).weights(setting)
+    plain, asked = (replace(weights, dtype=getattr(torch, one)) for one in ("float32", precision))
     with torch.inference_mode():
-        expected = load_stock(kind, weights(setting, "float32"))(**inputs).logits
-        actual = packed.load_packed(kind, weights(setting, precision))(**inputs).logits
+        expected = load_stock(kind, plain)(**inputs).logits
+        actual = packed.load_packed(kind, asked)(**inputs).logits
     assert (actual - expected).norm() < error * expected.norm()
 
 

@@ -98,4 +98,4 @@ def test_the_corpus_is_well_formed_and_its_splits_share_no_document():
     assert len(entries) == len({entry["documents"][0] for entry in entries}) > 400
     for claim in (claim for entry in entries for claim in entry["claims"]):
         assert all(0 <= start < end <= len(claim["text"]) for start, end in claim["wrong"])
-        assert not claim["wrong"] or claim["label"] in ("contradicted", "not_mentioned")
+        assert not claim["wrong"] or claim["label"] not in ("supported", "no_claim")

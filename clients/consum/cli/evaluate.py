@@ -89,9 +89,8 @@ def _open_clients(arguments: argparse.Namespace, stack: ExitStack) -> "Clients":
     ours = opened(profile=arguments.default_profile) if is_paper else None
     if arguments.judge_model:
         # Whatever else the environment says of `support` is meant for the model that selects.
-        judge = opened(
-            "", support_model=arguments.judge_model, consistency_url=None, metric_urls={}
-        )
+        unset = dict.fromkeys(["support_adapter", "support_calibration", "consistency_url"])
+        judge = opened("", support_model=arguments.judge_model, metric_urls={}, **unset)
         return Clients(main, ours, judge, arguments.judge_model)
     if not arguments.judge_url:
         return Clients(main, ours)

@@ -43,7 +43,7 @@ def writer_lesson(entry: Entry, rng: random.Random) -> writer.Lesson:
         for claim in entry["claims"]
         for start, end in claim["wrong"]
         # Any words may open a sentence.
-        if claim["kind"] == "writer" and claim["text"][:start].endswith(" ")
+        if claim.get("kind") == "writer" and claim["text"][:start].endswith(" ")
     ]
     return lesson._replace(window=words if is_split else lesson.window, mistakes=mistakes)
 
