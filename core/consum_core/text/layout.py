@@ -4,6 +4,7 @@ No sentence runs across two blocks. A line break inside a block is only a hard w
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,8 +12,10 @@ from typing import NamedTuple
 LIST_MARKER = re.compile(
     r"(?:[-*+–—]\s|[•◦▪‣·●]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)\s|\d{1,3}\.\s)\s*"
 )
+_DATE = r"\d{1,4}(?:[./-]\d{1,4}){1,2},? "
+_TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp][Mm]\b)?"
 SPEAKER_LABEL = re.compile(
-    r"(?:[\[(]?\d{1,2}:\d\d(?::\d\d)?[\])]?[ -]{1,3})?\*{0,2}"
+    rf"(?:[\[(]?(?:{_DATE})?{_TIME}[\])]?[ -]{{1,3}})?\*{{0,2}}"
     r"(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,3})"
     r"(?: ?[\[(][^\])\n]{1,40}[\])])?\*{0,2} ?:\*{0,2}(?:\s+|$)"
 )
@@ -88,7 +91,11 @@ def _hard_breaks(lines: list[_Line]) -> Iterator[int]:
     """The indices of the lines that start a new block."""
     width = max(len(line.text) for line in lines)
     is_bare_list = _is_bare_list(lines)
+    names = [label and label["name"] for label in (speaker_label(line.text) for line in lines)]
+    turns = Counter(names)
     for index, (above, below) in enumerate(pairwise(line.text for line in lines), start=1):
+        # After a comma, a label that opens no other line is wrapped prose.
+        is_turn = names[index] and (turns[names[index]] > 1 or not above.endswith(","))
         unfinished = _UNFINISHED.search(above[-8:])
         had_room = len(above) + len(below.split(maxsplit=1)[0]) < 0.7 * width
         if _MARKED_HEADING.match(above) or _MARKED_HEADING.match(below):
@@ -97,7 +104,7 @@ def _hard_breaks(lines: list[_Line]) -> Iterator[int]:
             # "... rose to\n40. Then" is a wrapped number, not the fortieth item.
             if not (unfinished and below[0].isdigit()):
                 yield index
-        elif (speaker_label(below) and not above.endswith(",")) or _OPENS_BLOCK.fullmatch(above):
+        elif is_turn or _OPENS_BLOCK.fullmatch(above):
             yield index
         elif unfinished or below[0].islower():
             continue
