@@ -35,7 +35,7 @@ class Generation:
     def held_to_its_threshold(self, request: Request) -> Request:
         least = self.generator.description.least_threshold
         usual = float(self.support.description.signature.fields.get("threshold", 0))
-        is_raised = request.threshold is None and least > usual
+        is_raised = least > (request.threshold or usual)
         return request.model_copy(update={"threshold": least}) if is_raised else request
 
 

@@ -155,6 +155,7 @@ class Summarization:
                 summary=pool.candidates[index],
                 spares=[*pool.key_points, *pool.spares, *pool.candidates] if may_rewrite else None,
                 leads=pool.leads,
+                quote_threshold=plan.generation.request.threshold if plan.generation else None,
                 max_words=request.max_words,
             )
             repaired = await self._session.repair(plan.support, checking(request, task))

@@ -26,9 +26,9 @@ def mend(tiny_settings):
 
     judge.tokenizer = Tokenizer.from_file(f"{tiny_settings['nli_model']}/tokenizer.json")
 
-    def run(summary, **task):
-        examination = Examination(Source([SOURCE]), judge, 0.5, None, cited=False)
-        return Repair(examination, RepairTask(metric="support", summary=summary, **task)).run()
+    def run(summary, source=SOURCE, least=0.5, **task):
+        examination = Examination(Source([source]), judge, least, None, cited=False)
+        return Repair(examination, RepairTask(metric="support", summary=summary, **task), 0.5).run()
 
     return run
 
@@ -98,3 +98,28 @@ def test_a_generated_sentence_gives_way_to_another_on_its_point(mend):
     assert mend(summary, spares=spares).summary == "The mill shut. The owner paid all 240 staff."
     assert mend(summary, spares=[]).summary.endswith("The owner paid 240 staff in full.")
     assert mend(summary, spares=[], max_words=8).summary == "The mill shut."
+
+
+def test_a_generated_sentence_keeps_its_true_half(mend):
+    summary = "Sales fell for a third year, and WRONG staff left."
+    assert mend(summary, source="Sales fell.", spares=[]).summary == "Sales fell for a third year."
+
+
+def test_a_spare_that_the_others_already_say_is_passed_over(mend):
+    summary = "The mill shut in May. Staff were paid. Wool sales were WRONG."
+    spares = ["Staff of the mill were paid in May.", "Ada Brill won."]
+    assert mend(summary, spares=spares).summary.endswith("Staff were paid. Ada Brill won.")
+
+
+def test_the_sources_own_sentence_is_not_held_to_the_writers_threshold(mend):
+    asked = {"summary": "WRONG staff paid the owner.", "least": 0.999, "spares": []}
+    assert mend(**asked).summary == "The owner paid 240 staff in full."
+    assert mend(**asked, quote_threshold=0.999).summary == ""
+
+
+def test_a_speaker_is_quoted_only_if_nothing_else_is_left(mend):
+    source = "Ann: I will shut the mill in May.\nBo: Is that so?"
+    quoted = mend("Bo will shut the WRONG mill.", source=source, spares=[])
+    assert quoted.summary == 'Ann said: "I will shut the mill in May."'
+    kept = mend("Bo will shut the WRONG mill. Bo asked.", source=source, spares=[])
+    assert kept.summary == "Bo asked."

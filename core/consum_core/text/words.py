@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import Stemmer
@@ -53,6 +53,7 @@ _REWRITES = [
 _EXPONENT = re.compile("(?<=[0-9])[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _FRACTION = re.compile("(?<=[0-9])[¼-¾⅐-⅞]")
 _ENTITY = re.compile(r"&#?\w{1,31};")
+_LEAST_NEW_SHARE = 0.4
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 
 
@@ -93,6 +94,12 @@ def repeats(sentence: str, others: Iterable[str]) -> bool:
     own = set(content_terms(sentence))
     shared = ((own & theirs, theirs) for other in others if (theirs := set(content_terms(other))))
     return any(
-        len(both) >= 0.7 * len(own) or len(both) >= max(4, 0.8 * len(theirs))
+        len(both) >= 0.7 * len(own) or len(both) >= max(3, 0.8 * len(theirs))
         for both, theirs in shared
     )
+
+
+def adds_to(sentence: str, others: Sequence[str]) -> bool:
+    """Whether it is worth a reader's time after all of the others."""
+    own, said = set(content_terms(sentence)), set(content_terms(" ".join(others)))
+    return len(own - said) >= _LEAST_NEW_SHARE * len(own) and not repeats(sentence, others)

@@ -152,6 +152,8 @@ class RepairTask(CheckTask):
     keeps its wording."""
     leads: list[str] = []
     """Sentences that may stand in for the opening."""
+    quote_threshold: float | None = None
+    """For the source's own sentences, where `threshold` was raised for a generator's."""
     max_words: int | None = None
 
 

@@ -23,7 +23,8 @@ class PluginSettings(SettingsGroup):
 
 class GeneratorSettings(PluginSettings):
     num_candidates: int = Field(4, ge=1)
-    """Candidates to generate, for a generator with no such setting of its own."""
+    """Candidates to generate, for a generator with no such setting of its own. The writer's
+    are in [its profiles](method.md#profiles)."""
     num_references: int = Field(0, ge=0)
     """Pseudo-references to sample, likewise. With 0, the candidates serve."""
 

@@ -15,6 +15,8 @@ _JOINT = re.compile(r" (?:and|with|after|because|despite|due to|in|on|at|for|by)
 _ASIDE = re.compile(r"(?:wh(?:o|ich)|an?|aged|\d+)\b")
 _CLAUSE = re.compile(r"(?:wh(?:o|ich|ile|ere)|but|with|[a-z]+ing) ")
 _MIN_KEPT_SHARE = 0.5
+_JOINED = re.compile(r"((?:(?!, ).)+), (?:and|so) .+\.")
+_MIN_CLAUSE_WORDS = 6
 
 
 def corrections(checked: Checked) -> list[str]:
@@ -36,6 +38,13 @@ def corrections(checked: Checked) -> list[str]:
         and _MARKUP.findall(guess) == marks
         and len(guess) >= _MIN_KEPT_SHARE * len(text)
     ][:_MAX_GUESSES]
+
+
+def first_clause(text: str) -> list[str]:
+    """Of two joined facts, it is mostly the second, or the link, that is wrong."""
+    joined = _JOINED.fullmatch(text)
+    is_whole = joined and len(joined[1].split()) >= _MIN_CLAUSE_WORDS and '"' not in text
+    return [f"{joined[1]}."] if joined and is_whole else []
 
 
 def _aligned(text: str, wrong: list[tuple[int, int]], sentence: str) -> str:

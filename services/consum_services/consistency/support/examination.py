@@ -37,6 +37,8 @@ class Examination:
     ) -> None:
         self.index = SourceIndex(source, judge.tokenizer)
         self.threshold, self.question, self.cited = threshold, question, cited
+        self.excused: dict[str, float] = {}
+        """Sentences with a threshold of their own."""
         self._judge = judge
         self._findings: dict[Question, Finding] = {}
 
@@ -69,7 +71,8 @@ class Examination:
         if all(finding.is_filler for _, finding in found):
             return Checked(statement, None, [])
         found.sort(key=lambda pair: pair[1].support)
-        failing = [pair for pair in found if pair[1].support < self.threshold]
+        threshold = self.excused.get(statement.text, self.threshold)
+        failing = [pair for pair in found if pair[1].support < threshold]
         weakest = found[0][1]
         failure: ClaimVerdict = "contradicted" if weakest.is_contradicted else "not_mentioned"
         units = [

@@ -49,7 +49,7 @@ class Support(Metric):
 
     def repair(self, task: RepairTask) -> Repaired:
         with self.judge() as judge:
-            repaired = Repair(self.examination(task, judge), task).run()
+            repaired = Repair(self.examination(task, judge), task, self._threshold).run()
         return repaired.model_copy(update={"signature": self.signature()})
 
     def examination(self, task: CheckTask, judge: Judge) -> Examination:

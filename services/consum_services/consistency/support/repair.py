@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from consum_core.text.records import is_json
-from consum_core.text.words import content_terms, plain, repeats, words
+from consum_core.text.words import adds_to, content_terms, plain, repeats, words
 from consum_core.wire.api import Edit
 from consum_core.wire.internal import Repaired, RepairTask
 from consum_core.wire.source import Unit
 from consum_services.consistency.support.claims import Statement
-from consum_services.consistency.support.corrections import corrections
+from consum_services.consistency.support.corrections import corrections, first_clause
 from consum_services.consistency.support.dangling import (
     names,
     pronoun,
@@ -27,11 +27,16 @@ _QUOTED_WORDS = range(6, 46)
 
 
 class Repair:
-    def __init__(self, examination: Examination, task: RepairTask) -> None:
+    def __init__(self, examination: Examination, task: RepairTask, usual_threshold: float) -> None:
         self._examination, self._task = examination, task
+        if task.spares is not None:
+            # The source's own words can mislead, but are not garbled.
+            quotes = filter(None, map(_quoted, examination.index.units))
+            examination.excused = dict.fromkeys(quotes, task.quote_threshold or usual_threshold)
         self._statements = examination.statements(task.summary)
         [self._checked] = examination.check([self._statements])
         self._changes: dict[int, str] = {}
+        self._failed = {checked.statement.words for checked in self._checked if checked.fails}
         self._spares = [
             statement.words
             for spare in task.spares or ()
@@ -46,6 +51,11 @@ class Repair:
         self._changes = dict.fromkeys(failing, "")
         for index in failing:
             self._changes[index] = self._first_that_passes(index, self._guesses(index))
+        if self._task.spares is not None and all(map(self._is_gone, range(len(self._checked)))):
+            # A speaker's own words read badly, but are better than a false summary.
+            for index in failing:
+                quotes = map(_quoted, self._checked[index].units)
+                self._changes[index] = self._first_that_passes(index, [self._new(index, quotes)])
         self._mend_dangling()
         text, checked = self._settled()
         changes = with_empty_sections(self._statements, self._changes)
@@ -64,13 +74,14 @@ class Repair:
 
     def _first_that_passes(self, index: int, groups: Iterable[list[str]]) -> str:
         """Empty if none does."""
-        least = max(SURE, self._examination.threshold)
+        least, excused = max(SURE, self._examination.threshold), self._examination.excused
         for guesses in groups:
             fitting = [guess for guess in guesses if self._fits(index, guess)]
             versions = [[self._in_place_of(index, guess)] for guess in fitting]
             for guess, [checked] in zip(fitting, self._examination.check(versions), strict=True):
-                if checked.claim and checked.claim.score >= least:
+                if checked.claim and checked.claim.score >= excused.get(guess, least):
                     return guess
+                self._failed.add(guess)
         return ""
 
     def _guesses(self, index: int) -> Iterator[list[str]]:
@@ -80,16 +91,17 @@ class Repair:
             yield corrections(checked)
             return
         point = checked.statement.words
-        unsaid = [spare for spare in dict.fromkeys(self._spares) if self._is_new(index, spare)]
+        unsaid = self._new(index, self._spares)
         alike = sorted(unsaid, key=lambda spare: -_likeness(spare, point))
         same = [spare for spare in alike if _likeness(spare, point) >= _SAME_POINT]
-        if index == 0:
-            yield [lead for lead in self._task.leads if lead != point and self._is_new(0, lead)]
-        yield [spare for spare in same if spare != point][:_SPARES_TRIED]
-        quotes = filter(None, map(_quotable, checked.units[:1]))
-        yield [quote for quote in quotes if self._is_new(index, quote)]
-        yield [guess for guess in corrections(checked) if self._is_new(index, guess)]
-        yield [spare for spare in unsaid if spare not in same][:_SPARES_TRIED]
+        groups = [
+            self._task.leads if index == 0 else [],
+            same[:_SPARES_TRIED],
+            [_quoted(unit) for unit in checked.units[:1] if _reads_as_ours(unit)],
+            first_clause(point),
+            [spare for spare in unsaid if spare not in same][:_SPARES_TRIED],
+        ]
+        yield from (self._new(index, group) for group in groups)
 
     def _in_place_of(self, index: int, guess: str) -> Statement:
         old, new = self._statements[index], self._examination.statements(guess)
@@ -98,9 +110,14 @@ class Repair:
             new = self._examination.statements(whole)[index : index + 1]
         return old._replace(text=guess, span=None, words=" ".join(part.words for part in new))
 
-    def _is_new(self, index: int, sentence: str) -> bool:
+    def _new(self, index: int, guesses: Iterable[str]) -> list[str]:
+        """Those that have not failed yet, and add to the rest of the summary."""
         others = [self._now(other) for other in range(len(self._statements)) if other != index]
-        return not repeats(sentence, others)
+        untried = (guess for guess in dict.fromkeys(guesses) if guess and guess not in self._failed)
+        return [guess for guess in untried if adds_to(guess, others)]
+
+    def _is_gone(self, index: int) -> bool:
+        return self._changes.get(index) == ""
 
     def _fits(self, index: int, guess: str) -> bool:
         text = edited(self._task.summary, self._statements, self._changes | {index: guess})
@@ -114,7 +131,7 @@ class Repair:
         subject, lost = set[str](), ""
         for index, statement in enumerate(self._statements):
             now = before = self._now(index)
-            if index and self._changes.get(index - 1) == "":
+            if index and self._is_gone(index - 1):
                 now = without_connective(now)
             if lost and pronoun(now):
                 now = self._first_that_passes(index, [with_name(now, lost)])
@@ -148,7 +165,7 @@ class Repair:
 
     def _lost_subject(self, claims: list[int], text: str) -> bool:
         """Whether the opening claim is gone, and with it a name or most of what it spoke of."""
-        if not claims or self._changes.get(claims[0]) != "":
+        if not claims or not self._is_gone(claims[0]):
             return False
         opening = self._statements[claims[0]].words
         return not names(opening) <= set(words(text)) or not repeats(opening, [text])
@@ -159,10 +176,16 @@ def _likeness(first: str, second: str) -> float:
     return 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
 
 
-def _quotable(unit: Unit) -> str | None:
-    """The source's own sentence, if it can stand in a summary."""
-    said = without_connective(unit.part.words)
+def _quoted(unit: Unit) -> str:
+    """The source's own sentence as it can stand in a summary. Empty if it can't."""
+    said, speaker = without_connective(unit.part.words), unit.part.label
     is_whole = unit.part.kind in ("prose", "item") and said[:1].isupper() and said.endswith(".")
     if not is_whole or len(said.split()) not in _QUOTED_WORDS or said.count('"') % 2:
-        return None
-    return said if stands_alone(said) and not unit.part.label else None
+        return ""
+    if _reads_as_ours(unit):
+        return said
+    return f'{speaker} said: "{said}"' if speaker and not (pronoun(said) or '"' in said) else ""
+
+
+def _reads_as_ours(unit: Unit) -> bool:
+    return not unit.part.label and stands_alone(without_connective(unit.part.words))

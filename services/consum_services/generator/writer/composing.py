@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from consum_core.text.words import repeats
+from consum_core.text.words import adds_to, repeats
 from consum_core.wire.api import Format
 
 _MOST, _ENOUGH = 1.22, 0.9
@@ -28,7 +28,7 @@ def fitted(own: Sequence[str], spares: Sequence[str], words: int, cap: int | Non
         size = len(sentence.split())
         # The opening has the main point, so only a cap keeps it out.
         room = most if index else cap or size
-        if length + size <= room and not repeats(sentence, kept):
+        if length + size <= room and adds_to(sentence, kept):
             kept.append(sentence)
             length += size
     return kept or [*own, *spares][:1]

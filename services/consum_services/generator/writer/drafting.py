@@ -59,7 +59,7 @@ def drafts(
     return Drafts(
         summaries=[*best[:1], *points[:1], *best[1:], *points[1:], *sampled],
         points=list(chain(*points[:1])),
-        leads=[sentence for lead in leads for sentence in lead[:1]],
+        leads=list(dict.fromkeys(text[0] for text in (*leads, *best, *points) if text)),
         references=references,
         is_answered=not task.focus or list(chain(*written["points"]))[:1] != [NO_ANSWER],
     )

@@ -10,6 +10,10 @@ from consum_core.settings.base import ProfileDefaults
 from consum_services.generator.settings import BART
 from consum_services.runtime.settings import GeneratorSettings
 
+_POOL = {"num_candidates": 2, "num_references": 0}
+"""More candidates make no better summary: other drafts pay only as spare sentences. Key points take
+the place of sampled references."""
+
 
 class WriterSettings(GeneratorSettings):
     writer_model: str = BART
@@ -20,13 +24,13 @@ class WriterSettings(GeneratorSettings):
     """The writer reads a source whole up to this length, and condenses a longer one to it."""
 
     writer_threshold: float = Field(0.8, ge=0, le=1)
-    """The least score of the writer's own sentences, unless a request sets `threshold`. It is above
+    """The least score of the writer's own sentences, whatever a request's `threshold`. It is above
     `support_threshold`, since a doubtful one can be replaced."""
 
-    # Key points take the place of sampled references.
     profiles: ClassVar[ProfileDefaults] = {
-        "full": {"num_candidates": 8, "num_references": 0, "writer_max_source_words": 200_000},
-        "paper": {"num_candidates": 8, "num_references": 0},
+        "quick": _POOL,
+        "full": _POOL | {"writer_max_source_words": 200_000},
+        "paper": _POOL,
     }
     checked_in_bfloat16: ClassVar[Mapping[str, str]] = {"writer_model": BART}
     checked_in_int8: ClassVar[Mapping[str, str]] = checked_in_bfloat16
