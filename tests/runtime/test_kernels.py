@@ -51,3 +51,11 @@ def test_attention_by_products_agrees_with_the_fused_kernel():
     (q, k, v), bias = torch.randn(3, 1, 6, 600, 16), torch.randn(1, 6, 600, 600)
     ours = attention(q.bfloat16(), k.bfloat16(), v.bfloat16(), bias.bfloat16(), scale=0.1)
     assert relative_error(ours, F.scaled_dot_product_attention(q, k, v, bias, scale=0.1)) < 0.02
+
+
+def test_a_decoders_attention_in_float32_agrees_with_the_fused_kernel():
+    torch.manual_seed(0)
+    q, (k, v) = torch.randn(8, 6, 1, 16).bfloat16(), torch.randn(2, 8, 6, 40, 16).bfloat16()
+    ours = attention(q, k, v)
+    assert ours.dtype == q.dtype
+    assert relative_error(ours, F.scaled_dot_product_attention(q, k, v).float()) < 0.02

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 from cachetools import TTLCache
@@ -23,9 +24,12 @@ from consum_services.runtime.nli.one_way import Reading
 
 _BATCH_TOKENS = 400
 _KEPT_BYTES = 300_000_000
+_KEPT_FINDINGS = 2000
 _KEPT_S = 60
 _FILLER = 0.7
 """Skipping a claim is worse than judging a greeting, so this is more than a half."""
+
+_Ids = tuple[int, ...]
 
 
 class Checker:
@@ -40,8 +44,10 @@ class Checker:
         self.tokenizer = weights.checkpoint.tokenizer()
         self._worker = worker
         # By request and tokens: a request checks its candidates, and then their repairs.
-        self._readings: TTLCache[tuple[str, tuple[int, ...]], Reading]
+        self._readings: TTLCache[tuple[str, _Ids], Reading]
         self._readings = TTLCache(_KEPT_BYTES, _KEPT_S, getsizeof=lambda reading: reading.bytes)
+        self._findings: TTLCache[tuple[str, _Ids, Question], Finding]
+        self._findings = TTLCache(_KEPT_FINDINGS, _KEPT_S)
         # A premise in use can't be evicted. Small jobs have their own turn, and never wait long.
         self._turns = {is_small: threading.Lock() for is_small in (False, True)}
 
@@ -54,21 +60,23 @@ class Checker:
         for premise, asked in sorted(by_premise.items()):
             passages = [index.passages[position] for position in premise]
             tokens = {q: tokenize(self.tokenizer, q.claim, q.context, passages) for q in asked}
+            about = job.scope, tuple(token for passage in passages for token in passage.ids)
             arrived = time.monotonic()
             with self._turns[job.small]:
                 count_wait("checker", arrived)
                 readings = [self._worker.run(partial(self._read, job.scope, p)) for p in passages]
                 for batch in _batches(tokens):
-                    findings |= self._worker.run(partial(self._judge, batch, readings))
+                    findings |= self._worker.run(partial(self._judge, about, batch, readings))
                     job.report("score", len(findings), len(distinct))
         return [findings[question] for question in questions]
 
     def forget(self, scope: str) -> None:
-        def drop() -> None:
-            for key in [key for key in self._readings if key[0] == scope]:
-                self._readings.pop(key, None)
+        def drop(kept: TTLCache[Any, Any]) -> None:
+            for key in [key for key in kept if key[0] == scope]:
+                kept.pop(key, None)
 
-        self._worker.submit(drop).result()
+        for kept in (self._readings, self._findings):
+            self._worker.submit(partial(drop, kept)).result()
 
     def _read(self, scope: str, passage: Passage) -> Reading:
         key = scope, tuple(passage.ids)
@@ -78,12 +86,15 @@ class Checker:
         return reading
 
     def _judge(
-        self, batch: dict[Question, Tokens], readings: list[Reading]
+        self, about: tuple[str, _Ids], batch: dict[Question, Tokens], readings: list[Reading]
     ) -> dict[Question, Finding]:
-        count_batch("checker", len(batch), sum(len(tokens.ids) for tokens in batch.values()))
-        logits = self._network(list(batch.values()), readings)
-        pairs = zip(batch.items(), logits, strict=True)
-        return {question: _finding(question, tokens, own) for (question, tokens), own in pairs}
+        found = {q: finding for q in batch if (finding := self._findings.get((*about, q)))}
+        if new := {question: tokens for question, tokens in batch.items() if question not in found}:
+            count_batch("checker", len(new), sum(len(tokens.ids) for tokens in new.values()))
+            logits = self._network(list(new.values()), readings)
+            for (question, tokens), own in zip(new.items(), logits, strict=True):
+                found[question] = self._findings[*about, question] = _finding(question, tokens, own)
+        return found
 
 
 def _batches(tokens: dict[Question, Tokens]) -> Iterator[dict[Question, Tokens]]:

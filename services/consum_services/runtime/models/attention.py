@@ -15,8 +15,11 @@ def attention(
     """[batch, heads, tokens, head size] each, and the result.
 
     On a CPU without AMX, torch's fused kernel does not use the bfloat16 instructions, and plain
-    products are three times as fast."""
-    if not (q.is_cpu and q.dtype == torch.bfloat16 and len(q) == 1 and k.shape[2] >= _LEAST_KEYS):
+    products are three times as fast. So is float32, for a decoder's one query a row."""
+    is_emulated = q.is_cpu and q.dtype == torch.bfloat16
+    if is_emulated and q.shape[2] == 1 and len(q) > 1 and bias is None:
+        return attention(q.float(), k.float(), v.float(), scale=scale).to(q.dtype)
+    if not (is_emulated and len(q) == 1 and k.shape[2] >= _LEAST_KEYS):
         return F.scaled_dot_product_attention(q, k, v, bias, scale=scale)
     q = q * (scale or q.shape[3] ** -0.5)
     at_once = max(1, _SCORES_AT_ONCE // (q.shape[2] * k.shape[2]))
