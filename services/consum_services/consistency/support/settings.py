@@ -15,7 +15,7 @@ class SupportSettings(PluginSettings):
     """The NLI model of `support`. Any other than the default runs without the trained adapter."""
     support_adapter: Path | None = None
     """A checker that was trained on `support_model`. Unset, it is the one in the package."""
-    support_threshold: float = Field(0.5, gt=0, le=1)
+    support_threshold: float = Field(0.4, gt=0, le=1)
     """A claim is supported at this score or above."""
     support_calibration: Path | None = None
     """A file from `consum calibrate`. Its threshold replaces `support_threshold`."""

@@ -11,7 +11,7 @@ from consum_core.wire.errors import Unavailable
 from consum_core.wire.signature import Signature
 
 logger = logging.getLogger("consum")
-SAME_FALSE_ALARMS = {0.0: 0.0, 0.7: 0.5, 1.0: 1.0}
+SAME_FALSE_ALARMS = {0: 0, 0.1: 0.066, 0.3: 0.241, 0.5: 0.497, 0.7: 0.673, 0.9: 0.886, 1: 1}
 """Thresholds of version 1, and those at which the trained checker flags as many correct summaries.
 `python -m benchmarks.support_accuracy --against` prints them."""
 

@@ -23,7 +23,7 @@ class WriterSettings(GeneratorSettings):
     writer_max_source_words: int = Field(40_000, ge=1000)
     """The writer reads a source whole up to this length, and condenses a longer one to it."""
 
-    writer_threshold: float = Field(0.8, ge=0, le=1)
+    writer_threshold: float = Field(0.9, ge=0, le=1)
     """The least score of the writer's own sentences, whatever a request's `threshold`. It is above
     `support_threshold`, since a doubtful one can be replaced."""
 
