@@ -27,7 +27,8 @@ def mend(tiny_settings):
     judge.tokenizer = Tokenizer.from_file(f"{tiny_settings['nli_model']}/tokenizer.json")
 
     def run(summary, source=SOURCE, least=0.5, **task):
-        examination = Examination(Source([source]), judge, least, None, cited=False)
+        documents = [source] if isinstance(source, str) else source
+        examination = Examination(Source(documents), judge, least, None, cited=False)
         return Repair(examination, RepairTask(metric="support", summary=summary, **task), 0.5).run()
 
     return run
@@ -109,6 +110,19 @@ def test_a_spare_that_the_others_already_say_is_passed_over(mend):
     summary = "The mill shut in May. Staff were paid. Wool sales were WRONG."
     spares = ["Staff of the mill were paid in May.", "Ada Brill won."]
     assert mend(summary, spares=spares).summary.endswith("Staff were paid. Ada Brill won.")
+
+
+def test_a_gap_goes_to_the_document_that_has_no_sentence(mend):
+    documents = ["The mill shut. Ada Brill won a prize.", "The ferry sails daily."]
+    spares = ["Ada Brill won a prize.", "The ferry sails daily."]
+    repaired = mend("The mill shut. Fares are WRONG.", source=documents, spares=spares)
+    assert repaired.summary == "The mill shut. The ferry sails daily."
+
+
+def test_spares_that_fail_do_not_leave_a_gap_while_others_remain(mend):
+    spares = [f"{name} was WRONG." for name in ("Wool", "Coal", "Rent", "Tax")]
+    repaired = mend("The mill shut. Fares are WRONG.", spares=[*spares, "Ada Brill won."])
+    assert repaired.summary == "The mill shut. Ada Brill won."
 
 
 def test_the_sources_own_sentence_is_not_held_to_the_writers_threshold(mend):

@@ -82,6 +82,10 @@ class SourceIndex:
             closeness[max(best - 1, 0) : best + 2] *= 1.3
         return chosen
 
+    def closest(self, claim: str) -> Unit | None:
+        best = self.evidence(claim, range(len(self.passages)))
+        return self.units[best[0]] if best else None
+
     def _allowed(self, documents: Collection[int]) -> NDArray[np.bool_]:
         if not documents:
             return np.ones(len(self.units), bool)

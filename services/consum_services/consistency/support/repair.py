@@ -1,6 +1,7 @@
 """Mends a summary's failing claims, and removes those that can't be mended."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from consum_core.text.records import is_json
 from consum_core.text.words import adds_to, content_terms, plain, repeats, words
@@ -23,6 +24,7 @@ SURE = 0.8
 """Of many guesses, some pass by chance. So a new sentence needs more than the threshold."""
 _SAME_POINT = 0.4
 _SPARES_TRIED = 3
+_OTHER_POINT_ROUNDS = 3
 _QUOTED_WORDS = range(6, 46)
 
 
@@ -35,6 +37,7 @@ class Repair:
             examination.excused = dict.fromkeys(quotes, task.quote_threshold or usual_threshold)
         self._statements = examination.statements(task.summary)
         [self._checked] = examination.check([self._statements])
+        self._closest = cache(examination.index.closest)
         self._changes: dict[int, str] = {}
         self._failed = {checked.statement.words for checked in self._checked if checked.fails}
         self._spares = [
@@ -91,17 +94,26 @@ class Repair:
             yield corrections(checked)
             return
         point = checked.statement.words
-        unsaid = self._new(index, self._spares)
-        alike = sorted(unsaid, key=lambda spare: -_likeness(spare, point))
+        alike = sorted(self._new(index, self._spares), key=lambda spare: -_likeness(spare, point))
         same = [spare for spare in alike if _likeness(spare, point) >= _SAME_POINT]
         groups = [
             self._task.leads if index == 0 else [],
             same[:_SPARES_TRIED],
             [_quoted(unit) for unit in checked.units[:1] if _reads_as_ours(unit)],
             first_clause(point),
-            [spare for spare in unsaid if spare not in same][:_SPARES_TRIED],
         ]
         yield from (self._new(index, group) for group in groups)
+        for _ in range(_OTHER_POINT_ROUNDS):
+            yield self._unsaid(index)[:_SPARES_TRIED]
+
+    def _unsaid(self, index: int) -> list[str]:
+        """The untried spares, first those from a document that has no sentence."""
+        others = (self._closest(other) for other in self._others(index) if other)
+        told = {unit.document for unit in others if unit}
+        return sorted(
+            (spare for spare in self._new(index, self._spares) if self._fits(index, spare)),
+            key=lambda spare: not (unit := self._closest(spare)) or unit.document in told,
+        )
 
     def _in_place_of(self, index: int, guess: str) -> Statement:
         old, new = self._statements[index], self._examination.statements(guess)
@@ -112,16 +124,21 @@ class Repair:
 
     def _new(self, index: int, guesses: Iterable[str]) -> list[str]:
         """Those that have not failed yet, and add to the rest of the summary."""
-        others = [self._now(other) for other in range(len(self._statements)) if other != index]
+        others = self._others(index)
         untried = (guess for guess in dict.fromkeys(guesses) if guess and guess not in self._failed)
         return [guess for guess in untried if adds_to(guess, others)]
+
+    def _others(self, index: int) -> list[str]:
+        return [self._now(other) for other in range(len(self._statements)) if other != index]
 
     def _is_gone(self, index: int) -> bool:
         return self._changes.get(index) == ""
 
     def _fits(self, index: int, guess: str) -> bool:
+        if not self._task.max_words:
+            return True
         text = edited(self._task.summary, self._statements, self._changes | {index: guess})
-        return not self._task.max_words or len(text.split()) <= self._task.max_words
+        return len(text.split()) <= self._task.max_words
 
     def _now(self, index: int) -> str:
         return self._changes.get(index, self._statements[index].text)
