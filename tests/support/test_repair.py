@@ -112,6 +112,12 @@ def test_a_spare_that_the_others_already_say_is_passed_over(mend):
     assert mend(summary, spares=spares).summary.endswith("Staff were paid. Ada Brill won.")
 
 
+def test_a_spare_that_opens_as_another_sentence_does_is_passed_over(mend):
+    first = "The mill shut its doors in May, after ninety years of spinning local wool."
+    spares = ["The mill shut its doors in May, and Ada Brill bought four looms.", "Bo won."]
+    assert mend(f"{first} Fares are WRONG.", spares=spares).summary == f"{first} Bo won."
+
+
 def test_a_gap_goes_to_the_document_that_has_no_sentence(mend):
     documents = ["The mill shut. Ada Brill won a prize.", "The ferry sails daily."]
     spares = ["Ada Brill won a prize.", "The ferry sails daily."]

@@ -54,6 +54,7 @@ _EXPONENT = re.compile("(?<=[0-9])[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _FRACTION = re.compile("(?<=[0-9])[¼-¾⅐-⅞]")
 _ENTITY = re.compile(r"&#?\w{1,31};")
 _LEAST_NEW_SHARE = 0.4
+_OPENING_WORDS = 6
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 
 
@@ -101,5 +102,8 @@ def repeats(sentence: str, others: Iterable[str]) -> bool:
 
 def adds_to(sentence: str, others: Sequence[str]) -> bool:
     """Whether it is worth a reader's time after all of the others."""
+    opening = words(sentence)[:_OPENING_WORDS]
+    if any(words(other)[:_OPENING_WORDS] == opening for other in others):
+        return False
     own, said = set(content_terms(sentence)), set(content_terms(" ".join(others)))
     return len(own - said) >= _LEAST_NEW_SHARE * len(own) and not repeats(sentence, others)
