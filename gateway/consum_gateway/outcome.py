@@ -33,4 +33,6 @@ class Outcome:
     def of_repair(cls, selected: int, repaired: Repaired) -> Self:
         claims, skipped = repaired.result.claims or [], repaired.result.skipped or []
         changes = repaired.edits, repaired.removed, repaired.lost_subject
-        return cls(selected, repaired.summary, "repaired", claims, skipped, *changes)
+        # The source's own sentence may pass here, below a generator's threshold, with no change.
+        status: Status = "repaired" if repaired.edits else "supported"
+        return cls(selected, repaired.summary, status, claims, skipped, *changes)

@@ -156,6 +156,7 @@ class Summarization:
                 spares=[*pool.key_points, *pool.spares, *pool.candidates] if may_rewrite else None,
                 leads=pool.leads,
                 quote_threshold=plan.generation.request.threshold if plan.generation else None,
+                words=request.words,
                 max_words=request.max_words,
             )
             repaired = await self._session.repair(plan.support, checking(request, task))

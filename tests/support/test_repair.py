@@ -118,6 +118,18 @@ def test_a_spare_that_opens_as_another_sentence_does_is_passed_over(mend):
     assert mend(f"{first} Fares are WRONG.", spares=spares).summary == f"{first} Bo won."
 
 
+def test_only_a_new_opening_may_take_a_summary_far_past_its_length(mend):
+    long = "Ada Brill won a prize for her ninety years of work."
+    assert mend("Staff left. Fares are WRONG.", spares=[long], words=6).summary == "Staff left."
+    assert mend("Fares are WRONG.", spares=[long], words=6).summary == long
+
+
+def test_a_short_claim_is_mended_from_its_own_evidence_not_its_neighbours(mend):
+    source = "The Quillby wool mill shut its doors on 4 May. A bus will replace it soon."
+    summary = "The Quillby wool mill shut its doors on 4 May. A WRONG will replace it."
+    assert mend(summary, source=source).summary.endswith("A bus will replace it.")
+
+
 def test_a_gap_goes_to_the_document_that_has_no_sentence(mend):
     documents = ["The mill shut. Ada Brill won a prize.", "The ferry sails daily."]
     spares = ["Ada Brill won a prize.", "The ferry sails daily."]

@@ -154,6 +154,7 @@ class RepairTask(CheckTask):
     """Sentences that may stand in for the opening."""
     quote_threshold: float | None = None
     """For the source's own sentences, where `threshold` was raised for a generator's."""
+    words: int | None = None
     max_words: int | None = None
 
 

@@ -75,11 +75,7 @@ class Examination:
         failing = [pair for pair in found if pair[1].support < threshold]
         weakest = found[0][1]
         failure: ClaimVerdict = "contradicted" if weakest.is_contradicted else "not_mentioned"
-        units = [
-            self.index.units[unit]
-            for question, _ in failing or found
-            for unit in self.index.evidence(statement.query(question.claim), question.premise)
-        ]
+        units = [unit for asked, _ in failing or found for unit in self._evidence(statement, asked)]
         if failing and failure == "not_mentioned":
             units = [unit for unit in units if _bears_on(statement, unit)]
         claim = Claim(
@@ -91,6 +87,16 @@ class Examination:
             wrong=sorted(span for pair in failing for span in _wrong(statement, *pair)),
         )
         return Checked(statement, claim, units, any(finding.truncated for _, finding in found))
+
+    def _evidence(self, statement: Statement, question: Question) -> list[Unit]:
+        """A bare claim is found with its context, whose words must not crowd out its own."""
+
+        def matching(query: str) -> list[Unit]:
+            return [self.index.units[i] for i in self.index.evidence(query, question.premise)]
+
+        own, units = set(content_terms(question.claim)), matching(statement.query(question.claim))
+        related = [unit for unit in units if own.intersection(content_terms(unit.text))]
+        return related or matching(question.claim) or units
 
 
 def result(text: Sequence[Checked]) -> MetricResult:

@@ -25,6 +25,7 @@ SURE = 0.8
 _SAME_POINT = 0.4
 _SPARES_TRIED = 3
 _OTHER_POINT_ROUNDS = 3
+_MOST_OF_WORDS = 1.3
 _QUOTED_WORDS = range(6, 46)
 
 
@@ -135,10 +136,10 @@ class Repair:
         return self._changes.get(index) == ""
 
     def _fits(self, index: int, guess: str) -> bool:
-        if not self._task.max_words:
-            return True
+        # The opening has the main point, so only a cap keeps it out.
+        room = _MOST_OF_WORDS * (self._task.words or 0) if index else 0
         text = edited(self._task.summary, self._statements, self._changes | {index: guess})
-        return len(text.split()) <= self._task.max_words
+        return all(len(text.split()) <= limit for limit in (room, self._task.max_words) if limit)
 
     def _now(self, index: int) -> str:
         return self._changes.get(index, self._statements[index].text)
