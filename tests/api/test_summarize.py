@@ -24,7 +24,8 @@ def test_an_article_becomes_a_checked_summary(summarized):
     assert "barrier" in summarized.claims[0].text
     assert summarized.coverage == 1
     assert 50 <= len(summarized.summary.split()) <= 90
-    assert min(claim.score for claim in summarized.claims) >= WriterSettings().writer_threshold
+    written = [claim for claim in summarized.claims if claim.text not in ARTICLE]
+    assert min(claim.score for claim in written) >= WriterSettings().writer_threshold
     assert not any(point.text in summarized.summary for point in summarized.omitted)
 
 

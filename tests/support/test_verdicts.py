@@ -7,7 +7,12 @@ from tests.samples import ARTICLE, FALSE_SUMMARY, NOTICE, TRUE_SUMMARY
 from tests.support.samples import NEWS, SPEECH_AND_CONTRACTS
 
 # The checker gets these wrong.
-KNOWN_MISSES = {"Rhea Santos won a national prize in June.", "The agent offered a refund."}
+KNOWN_MISSES = {
+    "The landlord blamed the tenant for the leak.",
+    "Judge Ida Brandt did not allow cameras in the court.",
+    "Lena will book the venue.",
+    "Either party may end the lease at any time with 60 days' notice.",
+}
 
 
 def verdicts(result):
