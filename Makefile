@@ -8,8 +8,9 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 demo: .venv/installed
 	$(BIN)/consum summarize examples/article.txt
 
+# Each worker loads its own models, and keeps to one core.
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 
 lint: .venv/installed
 	$(BIN)/ruff check
