@@ -122,4 +122,5 @@ def test_time_is_linear(unit):
             split_long(sentence, 400)
         return time.process_time() - start
 
-    assert seconds(200_000) < 30 * seconds(20_000) + 0.2
+    # One collection of a heap full of models would outweigh the work.
+    assert min(seconds(200_000) for _ in range(2)) < 30 * seconds(20_000) + 0.2

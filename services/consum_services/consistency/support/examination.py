@@ -115,8 +115,9 @@ def result(text: Sequence[Checked]) -> MetricResult:
 
 def _bears_on(statement: Statement, unit: Unit) -> bool:
     """The closest sentence to an invented claim may share just one stray word with it."""
-    terms = set(content_terms(statement.query(statement.words)))
-    return len(terms.intersection(content_terms(unit.text))) >= _RELATED_SHARE * len(terms)
+    theirs = set(content_terms(unit.text))
+    ours = (set(content_terms(t)) for t in (statement.words, statement.query(statement.words)))
+    return any(len(terms & theirs) >= _RELATED_SHARE * len(terms) for terms in ours)
 
 
 def _wrong(statement: Statement, question: Question, finding: Finding) -> list[tuple[int, int]]:
