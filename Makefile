@@ -1,16 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Each worker loads its own models, and keeps to one core.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 # Tests look for outside programs on PATH.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test lint install deploy-check deploy-tools promptfoo-check peers constraints
+.PHONY: demo test test-slow lint install deploy-check deploy-tools promptfoo-check peers constraints
 
 demo: .venv/installed
 	$(BIN)/consum summarize examples/article.txt
 
-# Each worker loads its own models, and keeps to one core.
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed
+	$(PYTEST) -m slow
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -49,6 +49,7 @@ def test_a_repeated_request_comes_from_the_cache(real_client, summarized):
     assert answer(again) == answer(summarized)
 
 
+@pytest.mark.slow
 def test_another_process_gives_exactly_the_same_answer(real_client):
     request = {"num_candidates": 2, "num_references": 3, "seed": 7}
     with consum.Client(profile="quick") as in_process:
@@ -152,7 +153,9 @@ def test_the_complete_summary_is_picked_and_the_other_lacks_points(real_client, 
     assert all(point.evidence for point in thin.points) and not thin.points[0].covered
 
 
-@pytest.mark.parametrize(("generator", "items"), [("bart", 900), ("writer", 180)])
+@pytest.mark.parametrize(
+    ("generator", "items"), [pytest.param("bart", 900, marks=pytest.mark.slow), ("writer", 180)]
+)
 def test_a_long_document_is_summarized_from_all_its_parts(real_client, generator, items):
     minutes = [f"Item {n} on list {n % 13} was noted." for n in range(items)]
     document = "\n\n".join([*minutes[:-20], ARTICLE, *minutes[-20:]])

@@ -91,7 +91,9 @@ def tiny(models, tmp_path, monkeypatch):
     monkeypatch.setattr(common, "run_peer", lambda *_, **__: PEER)
 
 
-@pytest.mark.parametrize("name", SMOKE)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in PROGRAMS)) for name in SMOKE]
+)
 def test_it_runs_to_its_end(name, tiny, files, monkeypatch, capsys):
     arguments, constants, ending = SMOKE[name]
     servers.require_english()

@@ -13,6 +13,7 @@ def servers(tmp_path_factory):
         yield servers
 
 
+@pytest.mark.slow
 def test_every_container_takes_part_in_the_main_job(servers):
     assert_does_the_main_job(servers["gateway"].http)
     for name in MODEL_SERVICES:
@@ -20,11 +21,13 @@ def test_every_container_takes_part_in_the_main_job(servers):
         assert servers[name].metric("consum_requests_total", route=route, status="200"), name
 
 
+@pytest.mark.slow
 def test_every_container_has_the_gauge_that_kubernetes_scales_on(servers):
     for server in servers.values():
         assert "\nconsum_queue_depth{" in server.http.get("/metrics").text
 
 
+@pytest.mark.slow
 def test_without_keys_the_gateway_answers_only_to_loopback_names(servers):
     def status(host):
         request = {"summaries": ["A ferry."], "references": ["A bus."], "metrics": ["rouge1"]}

@@ -80,7 +80,11 @@ def wait_until_busy(llama, pending):
 
 
 @pytest.mark.parametrize(
-    ("fault", "says"), [(signal.SIGSTOP, "silent"), (signal.SIGKILL, "can't be reached")]
+    ("fault", "says"),
+    [
+        pytest.param(signal.SIGSTOP, "silent", marks=pytest.mark.slow),
+        (signal.SIGKILL, "can't be reached"),
+    ],
 )
 def test_a_fault_in_mid_request_is_a_503_naming_the_llm(tiny_settings, fault, says):
     with (

@@ -32,6 +32,7 @@ def ollama(tmp_path):
         yield server
 
 
+@pytest.mark.slow
 def test_a_cut_prompt_is_noticed_and_fitted(ollama, generate):
     options = {"llm_url": f"{ollama.url}/v1", "llm_silence_s": 120, "llm_max_tokens": 8}
     # As the paper does, it keeps an unfinished answer.

@@ -66,6 +66,7 @@ def test_a_frozen_service_is_given_up_on_but_a_slow_one_is_not(cluster, gateway)
     assert slow.result().status_code == 200
 
 
+@pytest.mark.slow
 def test_a_stream_with_no_news_outlasts_a_proxys_idle_timeout(cluster, gateway):
     body = small_score(metrics=["gated_check"])
     with ExitStack() as stack:

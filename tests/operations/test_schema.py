@@ -9,6 +9,7 @@ not_a_server_error = { enabled = true, expected-statuses = ["2xx", "4xx", 503, 5
 """
 
 
+@pytest.mark.slow
 def test_no_request_made_from_the_schema_causes_a_500(tiny_server, tmp_path):
     def counts():
         """The server's own, since a stream that fails has a 200 for its status."""

@@ -108,6 +108,7 @@ def test_without_spacy_the_error_says_how_to_install_it(tiny, monkeypatch, name)
         tiny.score(name, CLAIM, document=NOTICE)
 
 
+@pytest.mark.slow
 def test_all_eight_at_once_through_the_api_with_room_for_one_model(study_settings, monkeypatch):
     for name, value in (study_settings | {"study_memory_gb": 0.0003}).items():
         monkeypatch.setenv(f"CONSUM_{name.upper()}", str(value))
