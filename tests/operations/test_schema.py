@@ -7,6 +7,7 @@ CONFIG = """
 enabled = false
 not_a_server_error = { enabled = true, expected-statuses = ["2xx", "4xx", 503, 504] }
 """
+import pytest
 
 
 @pytest.mark.slow

@@ -38,6 +38,7 @@ def mend(tiny_settings):
     ("summary", "mended"),
     [
         ("The owner paid 9,000 staff in full.", "The owner paid 240 staff in full."),
+        ("Ada Brill won the race, followed by WRONG.", "Ada Brill won the race."),
         ("The owner paid 240 WRONG staff in full.", "The owner paid 240 staff in full."),
         ("The mill shut on 4 May, which was WRONG.", "The mill shut on 4 May."),
         ("The mill shut. Sales were WRONG. Staff left.", "The mill shut. Staff left."),

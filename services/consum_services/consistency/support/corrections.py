@@ -86,7 +86,8 @@ def _without_phrase(text: str, start: int, end: int) -> Iterator[str]:
         yield kept + _full_stop(text)
     joint = _JOINT.match(text, max(0, start - 1)) or _JOINT.search(before, max(0, start - 12))
     if joint and not re.search(r"\w", after):
-        yield text[: joint.start()].rstrip(",") + _full_stop(text)
+        # A lone word after the last comma would hang: "Ann won, followed."
+        yield re.sub(r",(?: [a-z]+)?$", "", text[: joint.start()]) + _full_stop(text)
 
 
 def _full_stop(text: str) -> str:
