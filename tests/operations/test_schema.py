@@ -1,13 +1,14 @@
 import subprocess
 import sys
 
+import pytest
+
 # A missed deadline and an unconfigured generator are answers, not faults.
 CONFIG = """
 [checks]
 enabled = false
 not_a_server_error = { enabled = true, expected-statuses = ["2xx", "4xx", 503, 504] }
 """
-import pytest
 
 
 @pytest.mark.slow
