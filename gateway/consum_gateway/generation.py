@@ -24,7 +24,9 @@ class Generation:
         first = await session.generate(self.generator, self.task)
         if not first.notes:
             return first
-        request = self.held_to_its_threshold(self.request).model_copy(update={"question": None})
+        # At the generator's own threshold, too few notes pass to fill a summary. What is written
+        # from them is held to it.
+        request = self.request.model_copy(update={"question": None})
         checks = await session.score(self.support, first.notes, request)
         verdicts = zip(first.notes, checks, strict=True)
         # Should all fail, the summary's own check will say so.
