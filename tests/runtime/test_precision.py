@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 import transformers
@@ -36,8 +40,15 @@ HALF, FULL = "bfloat16", "float32"
 )
 def test_only_what_was_checked_defaults_to_bfloat16(monkeypatch, has_instructions, given, expected):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_instructions})
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
     runtime = Runtime(Settings(**{"device": "cpu"} | given))
     assert [runtime.configured(group).precision(use) for use, group in USES.items()] == expected
+
+
+def test_bfloat16_is_not_used_where_onednn_is_held_to_avx2():
+    code = "from consum_services.runtime.models.precision import *; print(cpu_precision(True))"
+    held = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=held).strip() == b"float32"
 
 
 def test_the_checker_defaults_to_8_bits_on_an_x86_cpu(monkeypatch):

@@ -24,6 +24,8 @@ class Arithmetic(NamedTuple):
 def cpu_precision(is_checked_in_bfloat16: bool) -> Precision:
     """Without these instructions bfloat16 is emulated, and slower than float32."""
     is_fast = torch.cpu.get_capabilities().get("avx512_bf16")
+    # oneDNN may be held to older instructions than the CPU has.
+    is_fast = is_fast and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return "bfloat16" if is_checked_in_bfloat16 and is_fast else "float32"
 
 
