@@ -146,7 +146,7 @@ def test_a_full_disk_leaves_the_earlier_calibration(gateway, tmp_path):
     labels = Path(__file__).with_name("tables") / "cal_article.csv"
     result = subprocess.run(
         [*CONSUM, "calibrate", labels, "--output", output, "--url", gateway.url],
-        env=environment(),
+        env=environment() | {"PYTHONDONTWRITEBYTECODE": "1"},  # It would be cut short too.
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
