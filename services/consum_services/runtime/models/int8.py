@@ -6,6 +6,7 @@ Hadamard blocks (Ashkboos et al., 2024), which spreads them out and needs no cal
 """
 
 import math
+import warnings
 from functools import cache, reduce
 from typing import cast
 
@@ -14,6 +15,8 @@ from torch import Tensor
 
 BLOCK = 64
 _TINY = 1e-12
+_VALUES_AT_ONCE = 2**18
+"""So that the steps of rounding find them in the CPU's cache."""
 
 
 def hadamard() -> Tensor:
@@ -22,20 +25,26 @@ def hadamard() -> Tensor:
     return reduce(torch.kron, [pair] * (BLOCK.bit_length() - 1)) / math.sqrt(BLOCK)
 
 
+def rounded(x: Tensor) -> tuple[Tensor, Tensor]:
+    """[rows, columns] -> the same in 8 bits, and each row's scale, [rows, 1]"""
+    whole, scales = x.new_empty(x.shape, dtype=torch.int8), []
+    at_once = max(1, _VALUES_AT_ONCE // x.shape[1])
+    for rows, target in zip(x.split(at_once), whole.split(at_once), strict=True):
+        scales.append(_peaks(rows).float() / 127)
+        target.copy_((rows / scales[-1]).round_())
+    return whole, torch.cat(scales)
+
+
 class Int8Product:
     def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> None:
         """`dtype` is the result's."""
-        weight = weight.float()
-        self._scales = _peaks(weight).flatten() / 127
-        self._weight = _packed((weight / self._scales[:, None]).round_())
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        self._bias, self._dtype, self._limit = bias.to(dtype, copy=True), dtype, _input_limit()
+        whole, scales = rounded(weight)
+        self._kernel = (_OneDnn if _has_vnni() else _Fbgemm)(whole, scales.flatten(), dtype)
+        self._bias, self._dtype = bias.to(dtype, copy=True), dtype
 
     def __call__(self, x: Tensor) -> Tensor:
-        middle = self._limit + 1
-        step = (_peaks(x) / self._limit).to(self._dtype)
-        levels = (x / step.float()).add_(middle + 0.5).to(torch.uint8)
-        y = _product(levels, middle, self._weight, self._scales, self._zeros, self._dtype)
+        step = (_peaks(x) / self._kernel.limit).to(self._dtype)
+        y = self._kernel(x / step.float())
         return torch.addcmul(self._bias, y, step, out=y)
 
 
@@ -43,22 +52,42 @@ def _peaks(x: Tensor) -> Tensor:
     return x.abs().amax(dim=1, keepdim=True).clamp_(min=_TINY)
 
 
-def _packed(weight: Tensor) -> Tensor:
-    whole = weight.to(torch.int8)
-    return cast(Tensor, torch.ops.onednn.qlinear_prepack(whole, [64, whole.shape[1]]))
+class _OneDnn:
+    limit = 126
+
+    def __init__(self, whole: Tensor, scales: Tensor, dtype: torch.dtype) -> None:
+        packed = torch.ops.onednn.qlinear_prepack(whole, [64, whole.shape[1]])
+        zeros = torch.zeros(len(whole), dtype=torch.long)
+        self._weight = packed, scales, zeros, None, 1.0, 0, dtype, "none", [], ""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """x is within `limit`, and is overwritten."""
+        zero = self.limit + 1
+        levels = x.add_(zero + 0.5).to(torch.uint8)
+        return cast(Tensor, torch.ops.onednn.qlinear_pointwise(levels, 1.0, zero, *self._weight))
 
 
-def _product(
-    x: Tensor, zero: int, weight: Tensor, scales: Tensor, zeros: Tensor, dtype: torch.dtype
-) -> Tensor:
-    given = x, 1.0, zero, weight, scales, zeros, None, 1.0, 0, dtype
-    return cast(Tensor, torch.ops.onednn.qlinear_pointwise(*given, "none", [], ""))
+class _Fbgemm:
+    """For a CPU without VNNI instructions, where oneDNN packs the weight again in each call."""
+
+    limit = 63
+    """There, sums of two products saturate at 16 bits."""
+
+    def __init__(self, whole: Tensor, scales: Tensor, dtype: torch.dtype) -> None:
+        zeros = torch.zeros(len(whole), dtype=torch.long)
+        with warnings.catch_warnings(action="ignore"):  # Torch deprecates this type of tensor.
+            weight = torch._make_per_channel_quantized_tensor(whole, scales.double(), zeros, 0)
+        self._weight, self._dtype = torch.ops.quantized.linear_prepack(weight, None), dtype
+
+    def __call__(self, x: Tensor) -> Tensor:
+        product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+        return cast(Tensor, product(x, 1.0, self.limit + 1, self._weight)).to(self._dtype)
 
 
 @cache
-def _input_limit() -> int:
-    """Without VNNI instructions, sums of two products saturate at 16 bits: inputs get 7 bits."""
-    x, weight = torch.full((2, BLOCK), 255, dtype=torch.uint8), torch.full((BLOCK, BLOCK), 127)
-    ones, zeros = torch.ones(BLOCK), torch.zeros(BLOCK, dtype=torch.long)
-    total = _product(x, 0, _packed(weight), ones, zeros, torch.float32)[0, 0]
-    return 126 if total == BLOCK * 255 * 127 else 63
+def _has_vnni() -> bool:
+    """By whether the largest sums come out right, since oneDNN may be held to older ones."""
+    whole = torch.full((BLOCK, BLOCK), 127, dtype=torch.int8)
+    kernel = _OneDnn(whole, torch.ones(BLOCK), torch.float32)
+    total = kernel(torch.full((2, BLOCK), float(kernel.limit)))[0, 0]
+    return bool(total == BLOCK * kernel.limit * 127)

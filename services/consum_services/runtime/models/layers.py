@@ -14,6 +14,9 @@ from consum_core.wire.errors import Unavailable
 from consum_services.runtime.models.checkpoint import Checkpoint
 from consum_services.runtime.models.int8 import BLOCK, Int8Product, hadamard
 
+_ROWS_IN_CACHE = 400
+"""The expanded rows of a longer batch would not stay in a CPU's cache."""
+
 
 class Linear:
     """`x @ weight.T + bias`, then GELU if asked, in the weight's dtype.
@@ -109,6 +112,8 @@ class FeedForward:
     norm: LayerNorm
 
     def __call__(self, x: Tensor) -> Tensor:
+        if x.is_cpu and len(x) > _ROWS_IN_CACHE:
+            return torch.cat([self(half) for half in x.chunk(2)])
         return self.norm(x + self.contract(self.expand(x)))
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from consum_services.runtime.models.attention import attention
 from consum_services.runtime.nli.positions import Positions, buckets_by_distance
 
-_BLOCK = 384
+_BLOCK = 512
 """Tokens that attend at once. It keeps a long pair's memory linear in its length."""
 
 
