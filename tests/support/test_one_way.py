@@ -40,3 +40,15 @@ def test_claims_together_give_what_each_gives_plainly(tiny_settings):
     together = ours(x, torch.zeros_like(x), list(map(len, claims)), readings)
     plain = torch.cat([plainly(model, claim, readings) for claim in claims])
     torch.testing.assert_close(together, plain, atol=1e-4, rtol=1e-4)
+
+
+def test_a_reading_in_8_bits_takes_less_memory_and_keeps_small_tokens_beside_a_large_one():
+    torch.manual_seed(0)
+    layers = torch.randn(3, 2, 4, 50, 64)
+    layers[:, :, :, 7] *= 1000
+    exact = one_way.Reading(list(layers))
+    ours = one_way.Int8Reading(exact)
+    assert len(ours) == 50
+    assert ours.bytes < 0.27 * exact.bytes
+    errors = (ours.layer(2) - layers[2]).norm(dim=3) / layers[2].norm(dim=3)
+    assert errors.max() < 0.015

@@ -13,23 +13,26 @@ from cachetools import TTLCache
 from consum_core.text.words import word_spans
 from consum_services.consistency.support.judging import Finding, Question
 from consum_services.consistency.support.network import Logits, Network, Tokens, tokenize
-from consum_services.consistency.support.passages import Passage, SourceIndex
+from consum_services.consistency.support.passages import SourceIndex
 from consum_services.runtime.job import current_job
 from consum_services.runtime.models.adapters import Lora, layer_key
 from consum_services.runtime.models.layers import Linear, Weights
 from consum_services.runtime.models.meters import count_batch, count_wait
 from consum_services.runtime.models.worker import Worker
 from consum_services.runtime.nli.deberta import LeanDeberta
-from consum_services.runtime.nli.one_way import Reading
+from consum_services.runtime.nli.one_way import Int8Reading, Reading
 
 _BATCH_TOKENS = 400
-_KEPT_BYTES = 300_000_000
+_KEPT_BYTES = 800_000_000
+_EXACT_TOKENS = 3000
+"""A model in 8 bits rounds its readings of a longer source too, so that more of them fit."""
 _KEPT_FINDINGS = 2000
 _KEPT_S = 60
 _FILLER = 0.7
 """Skipping a claim is worse than judging a greeting, so this is more than a half."""
 
-_Ids = tuple[int, ...]
+_Key = tuple[str, bool, tuple[int, ...]]
+"""The request, whether its readings are rounded, and their tokens."""
 
 
 class Checker:
@@ -42,17 +45,19 @@ class Checker:
 
         self._network = Network(LeanDeberta(weights), adapt, lambda name, _: tensors[name])
         self.tokenizer = weights.checkpoint.tokenizer()
-        self._worker = worker
-        # By request and tokens: a request checks its candidates, and then their repairs.
-        self._readings: TTLCache[tuple[str, _Ids], Reading]
+        self._worker, self._is_int8 = worker, weights.int8
+        # A request checks its candidates, and then their repairs.
+        self._readings: TTLCache[_Key, Reading]
         self._readings = TTLCache(_KEPT_BYTES, _KEPT_S, getsizeof=lambda reading: reading.bytes)
-        self._findings: TTLCache[tuple[str, _Ids, Question], Finding]
+        self._findings: TTLCache[tuple[*_Key, Question], Finding]
         self._findings = TTLCache(_KEPT_FINDINGS, _KEPT_S)
         # A premise in use can't be evicted. Small jobs have their own turn, and never wait long.
         self._turns = {is_small: threading.Lock() for is_small in (False, True)}
 
     def __call__(self, index: SourceIndex, questions: Sequence[Question]) -> list[Finding]:
         job, findings = current_job(), dict[Question, Finding]()
+        is_long = sum(len(passage.ids) for passage in index.passages) > _EXACT_TOKENS
+        is_rounded = self._is_int8 and is_long
         by_premise = defaultdict(list)
         for question in (distinct := dict.fromkeys(questions)):
             by_premise[question.premise].append(question)
@@ -60,11 +65,12 @@ class Checker:
         for premise, asked in sorted(by_premise.items()):
             passages = [index.passages[position] for position in premise]
             tokens = {q: tokenize(self.tokenizer, q.claim, q.context, passages) for q in asked}
-            about = job.scope, tuple(token for passage in passages for token in passage.ids)
+            keys = [(job.scope, is_rounded, tuple(passage.ids)) for passage in passages]
+            about = job.scope, is_rounded, tuple(token for p in passages for token in p.ids)
             arrived = time.monotonic()
             with self._turns[job.small]:
                 count_wait("checker", arrived)
-                readings = [self._worker.run(partial(self._read, job.scope, p)) for p in passages]
+                readings = [self._worker.run(partial(self._read, key)) for key in keys]
                 for batch in _batches(tokens):
                     findings |= self._worker.run(partial(self._judge, about, batch, readings))
                     job.report("score", len(findings), len(distinct))
@@ -78,15 +84,17 @@ class Checker:
         for kept in (self._readings, self._findings):
             self._worker.submit(partial(drop, kept)).result()
 
-    def _read(self, scope: str, passage: Passage) -> Reading:
-        key = scope, tuple(passage.ids)
-        reading = self._readings.get(key) or self._network.read(passage.ids)
+    def _read(self, key: _Key) -> Reading:
+        _, is_rounded, ids = key
+        if not (reading := self._readings.get(key)):
+            reading = self._network.read(list(ids))
+            reading = Int8Reading(reading) if is_rounded else reading
         if reading.bytes <= _KEPT_BYTES:
             self._readings[key] = reading
         return reading
 
     def _judge(
-        self, about: tuple[str, _Ids], batch: dict[Question, Tokens], readings: list[Reading]
+        self, about: _Key, batch: dict[Question, Tokens], readings: list[Reading]
     ) -> dict[Question, Finding]:
         found = {q: finding for q in batch if (finding := self._findings.get((*about, q)))}
         if new := {question: tokens for question, tokens in batch.items() if question not in found}:

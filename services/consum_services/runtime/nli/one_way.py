@@ -11,6 +11,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from consum_services.runtime.models.int8 import rounded
 from consum_services.runtime.nli.deberta import Adapt, LeanDeberta
 from consum_services.runtime.nli.positions import Positions, buckets_by_distance
 
@@ -30,6 +31,26 @@ class Reading:
 
     def __len__(self) -> int:
         return self.layers[0].shape[2]
+
+    def layer(self, index: int) -> Tensor:
+        return self.layers[index]
+
+
+class Int8Reading(Reading):
+    """In half of bfloat16's memory. Each token has its own scale in each head."""
+
+    def __init__(self, exact: Reading) -> None:
+        layers, self._scales = [], []
+        for kv in exact.layers:
+            whole, scales = rounded(kv.flatten(0, 2))
+            layers.append(whole.view(kv.shape))
+            self._scales.append(scales.to(kv.dtype).view(*kv.shape[:3], 1))
+        super().__init__(layers)
+        self.bytes += sum(scales.nbytes for scales in self._scales)
+
+    def layer(self, index: int) -> Tensor:
+        scales = self._scales[index]
+        return self.layers[index].to(scales.dtype).mul_(scales)
 
 
 class _Source(NamedTuple):
@@ -79,7 +100,7 @@ class OneWayDeberta:
         for index, twin in enumerate(self._twins):
             if index == self._first_adapted:
                 x = x + hints
-            kv = torch.cat([passage.layers[index] for passage in passages], dim=2)
+            kv = torch.cat([passage.layer(index) for passage in passages], dim=2)
             x = twin(x, partial(_attend, _seen_from_afar(kv, twin.positions, far), near))
         return x
 
