@@ -1,7 +1,8 @@
 """The whole `quick` request through HTTP, against one unchecked beam-4 summary by CTranslate2 in
 8 bits. Also the first words, a repeated request, the SDK and a cold CLI.
 
-For a CPU without AVX-512, set ONEDNN_MAX_CPU_ISA=AVX2 CT2_FORCE_CPU_ISA=AVX2.
+For a CPU without AVX-512, set ONEDNN_MAX_CPU_ISA, FBGEMM_ENABLE_INSTRUCTIONS and CT2_FORCE_CPU_ISA
+to AVX2.
 """
 
 import time

@@ -8,16 +8,22 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from consum_services.runtime.models import int8
 from consum_services.runtime.models.attention import attention
-from consum_services.runtime.models.layers import Int8Linear
+from consum_services.runtime.models.layers import FeedForward, Int8Linear, LayerNorm
 
 
 def relative_error(ours, plain):
     return float((ours.float() - plain).norm() / plain.norm())
 
 
-@pytest.mark.parametrize("shape", [(256, 128), (128, 512), (3, 100)])
-def test_int8_agrees_with_float32_and_does_not_depend_on_the_batch(shape):
+@pytest.mark.parametrize("without_vnni", [False, True])
+@pytest.mark.parametrize("shape", [(256, 128), (128, 512), (3, 100), (3000, 256)])
+def test_int8_agrees_with_float32_and_does_not_depend_on_the_batch(
+    shape, without_vnni, monkeypatch
+):
+    if without_vnni:
+        monkeypatch.setattr(int8, "_has_vnni", lambda: False)
     torch.manual_seed(0)
     weight, bias, x = torch.randn(shape), torch.randn(shape[0]), torch.randn(40, shape[1])
     x[0], x[1] = 0, 1000 * x[1]
@@ -44,6 +50,15 @@ def test_int8_does_not_saturate_on_a_cpu_without_vnni():
     held = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     run = subprocess.run([sys.executable, "-c", program], env=held, capture_output=True, check=True)
     assert float(run.stdout) == pytest.approx(64, rel=1e-3)
+
+
+def test_a_long_batch_goes_through_the_feed_forward_layers_as_it_would_whole():
+    torch.manual_seed(0)
+    expand = Int8Linear(torch.randn(256, 64), torch.randn(256), gelu=True)
+    contract = Int8Linear(torch.randn(64, 256), torch.randn(64))
+    norm, x = LayerNorm(torch.ones(64), torch.zeros(64), 1e-5), torch.randn(901, 64)
+    whole = norm(x + contract(expand(x)))
+    torch.testing.assert_close(FeedForward(expand, contract, norm)(x), whole)
 
 
 def test_attention_by_products_agrees_with_the_fused_kernel():

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 BLOCK = 64
+_INPUT_LIMIT, _ZERO = 126, 127
 _TINY = 1e-12
 _VALUES_AT_ONCE = 2**18
 """So that the steps of rounding find them in the CPU's cache."""
@@ -25,12 +26,12 @@ def hadamard() -> Tensor:
     return reduce(torch.kron, [pair] * (BLOCK.bit_length() - 1)) / math.sqrt(BLOCK)
 
 
-def rounded(x: Tensor) -> tuple[Tensor, Tensor]:
+def rounded(x: Tensor, limit: int = 127) -> tuple[Tensor, Tensor]:
     """[rows, columns] -> the same in 8 bits, and each row's scale, [rows, 1]"""
     whole, scales = x.new_empty(x.shape, dtype=torch.int8), []
     at_once = max(1, _VALUES_AT_ONCE // x.shape[1])
     for rows, target in zip(x.split(at_once), whole.split(at_once), strict=True):
-        scales.append(_peaks(rows).float() / 127)
+        scales.append(_peaks(rows).float() / limit)
         target.copy_((rows / scales[-1]).round_())
     return whole, torch.cat(scales)
 
@@ -38,12 +39,13 @@ def rounded(x: Tensor) -> tuple[Tensor, Tensor]:
 class Int8Product:
     def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> None:
         """`dtype` is the result's."""
-        whole, scales = rounded(weight)
-        self._kernel = (_OneDnn if _has_vnni() else _Fbgemm)(whole, scales.flatten(), dtype)
+        kernel = _OneDnn if _has_vnni() else _Fbgemm
+        whole, scales = rounded(weight, kernel.weight_limit)
+        self._kernel = kernel(whole, scales.flatten(), dtype)
         self._bias, self._dtype = bias.to(dtype, copy=True), dtype
 
     def __call__(self, x: Tensor) -> Tensor:
-        step = (_peaks(x) / self._kernel.limit).to(self._dtype)
+        step = (_peaks(x) / _INPUT_LIMIT).to(self._dtype)
         y = self._kernel(x / step.float())
         return torch.addcmul(self._bias, y, step, out=y)
 
@@ -53,7 +55,7 @@ def _peaks(x: Tensor) -> Tensor:
 
 
 class _OneDnn:
-    limit = 126
+    weight_limit = 127
 
     def __init__(self, whole: Tensor, scales: Tensor, dtype: torch.dtype) -> None:
         packed = torch.ops.onednn.qlinear_prepack(whole, [64, whole.shape[1]])
@@ -61,17 +63,16 @@ class _OneDnn:
         self._weight = packed, scales, zeros, None, 1.0, 0, dtype, "none", [], ""
 
     def __call__(self, x: Tensor) -> Tensor:
-        """x is within `limit`, and is overwritten."""
-        zero = self.limit + 1
-        levels = x.add_(zero + 0.5).to(torch.uint8)
-        return cast(Tensor, torch.ops.onednn.qlinear_pointwise(levels, 1.0, zero, *self._weight))
+        """It overwrites x."""
+        levels = x.add_(_ZERO + 0.5).to(torch.uint8)
+        return cast(Tensor, torch.ops.onednn.qlinear_pointwise(levels, 1.0, _ZERO, *self._weight))
 
 
 class _Fbgemm:
     """For a CPU without VNNI instructions, where oneDNN packs the weight again in each call."""
 
-    limit = 63
-    """There, sums of two products saturate at 16 bits."""
+    weight_limit = 63
+    """There, sums of two products saturate at 16 bits. Inputs would miss the bit more."""
 
     def __init__(self, whole: Tensor, scales: Tensor, dtype: torch.dtype) -> None:
         zeros = torch.zeros(len(whole), dtype=torch.long)
@@ -81,7 +82,7 @@ class _Fbgemm:
 
     def __call__(self, x: Tensor) -> Tensor:
         product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
-        return cast(Tensor, product(x, 1.0, self.limit + 1, self._weight)).to(self._dtype)
+        return cast(Tensor, product(x, 1.0, _ZERO, self._weight)).to(self._dtype)
 
 
 @cache
@@ -89,5 +90,5 @@ def _has_vnni() -> bool:
     """By whether the largest sums come out right, since oneDNN may be held to older ones."""
     whole = torch.full((BLOCK, BLOCK), 127, dtype=torch.int8)
     kernel = _OneDnn(whole, torch.ones(BLOCK), torch.float32)
-    total = kernel(torch.full((2, BLOCK), float(kernel.limit)))[0, 0]
-    return bool(total == BLOCK * kernel.limit * 127)
+    total = kernel(torch.full((2, BLOCK), float(_INPUT_LIMIT)))[0, 0]
+    return bool(total == BLOCK * _INPUT_LIMIT * 127)
