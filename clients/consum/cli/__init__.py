@@ -1,6 +1,8 @@
 """The `consum` command. Results go to stdout; progress and errors go to stderr."""
 
 import argparse
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -52,6 +54,7 @@ def _run(argv: Sequence[str]) -> int:
     from consum_core.wire.errors import ConsumError
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that clean-up runs.
+    atexit.register(gc.freeze)  # Collecting torch's objects would only delay the exit.
     try:
         status: int = arguments.run(arguments)
     except (ConsumError, OSError) as error:
