@@ -1,5 +1,8 @@
 """Whole requests through a real llama-server: the LLM's first sample, beside the summary that
-ConSUM returns. The checker that counts the failing claims is the one that picks."""
+ConSUM returns. The checker that counts the failing claims is the one that picks.
+
+It prefers a llama-server on PATH: conda-forge's uses no AVX, and is three times as slow.
+"""
 
 import argparse
 import os
