@@ -1,7 +1,7 @@
 """Whole requests through a real llama-server: the LLM's first sample, beside the summary that
 ConSUM returns. The checker that counts the failing claims is the one that picks.
 
-It prefers a llama-server on PATH: conda-forge's uses no AVX, and is three times as slow.
+It prefers a llama-server on PATH: conda-forge's uses no AVX, and is much slower.
 """
 
 import argparse
