@@ -60,12 +60,13 @@ class _OneDnn:
     def __init__(self, whole: Tensor, scales: Tensor, dtype: torch.dtype) -> None:
         packed = torch.ops.onednn.qlinear_prepack(whole, [64, whole.shape[1]])
         zeros = torch.zeros(len(whole), dtype=torch.long)
-        self._weight = packed, scales, zeros, None, 1.0, 0, dtype, "none", [], ""
+        self._weight = packed, scales, zeros, None, 1.0, 0, dtype
 
     def __call__(self, x: Tensor) -> Tensor:
         """It overwrites x."""
         levels = x.add_(_ZERO + 0.5).to(torch.uint8)
-        return cast(Tensor, torch.ops.onednn.qlinear_pointwise(levels, 1.0, _ZERO, *self._weight))
+        product = torch.ops.onednn.qlinear_pointwise
+        return cast(Tensor, product(levels, 1.0, _ZERO, *self._weight, "none", [], ""))
 
 
 class _Fbgemm:
