@@ -148,17 +148,19 @@ def _listens(server):
 
 
 def test_running_out_of_memory_splits_the_batch_and_fails_no_other_request(cluster, tmp_path):
-    """The model needs 128 kB a token, and its process is left 200 MB."""
+    """The model needs 1 MB a token, and its process is left 200 MB."""
     config = transformers.AutoConfig.from_pretrained(tiny_models.save_deberta(tmp_path))
-    config.intermediate_size = 2**15
+    config.intermediate_size = 2**18
     torch.manual_seed(0)
     transformers.AutoModelForSequenceClassification.from_config(config).save_pretrained(tmp_path)
     settings = {"nli_model": tmp_path, "nli_batch_tokens": 10**6, "menli_max_tokens": 10**4}
     many = {"summaries": [f"Bus {n} will run to Quillby." for n in range(64)]}
     too_long = {"summaries": [ARTICLE * 2]}
     shared = {"references": ["The ferry will stop. A bus will replace it."], "metrics": ["menli"]}
+    # Freed tensors go back to the system, so that gaps in the heap take none of the allowance.
+    malloc = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "1000000"}
     with (
-        serve("utility", env={"MALLOC_ARENA_MAX": "1"}, **settings) as service,
+        serve("utility", env=malloc, **settings) as service,
         cluster.gateway(utility_url=service.url, redis_url="", cache_bytes=0) as gateway,
     ):
         right = gateway.post("/score", **many, **shared).json()["results"]
